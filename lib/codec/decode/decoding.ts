@@ -1,0 +1,170 @@
+import { createReporter, type Diagnostic, type Reporter } from '../../diagnostics.js';
+import { type Ending, failedWith, truncated } from '../../events/ending.js';
+import { Lifecycle } from '../../events/lifecycle.js';
+import type { LooseEvent, RunEvent, RunEventOf, RunEventType } from '../../events/schema.js';
+import { compact, copyJson, isEmpty, type JsonObject } from '../../json.js';
+import { type Limits, resolveLimits } from '../../limits.js';
+import { type Control, ControlRecord } from '../../wire/control.js';
+import { type Decoder, type Dialect, isWritable } from '../dialect.js';
+import { DecodeError, InvalidEvent } from '../errors.js';
+import { dispatch } from '../table.js';
+import { asEvent, validate } from '../validate.js';
+import { Variants } from '../variants.js';
+import type { Draft, Fields, Notes } from './draft.js';
+import { failureIn } from './failureIn.js';
+import { Lane, type LaneOwner } from './lane.js';
+import type { RunWriter } from './runWriter.js';
+
+export interface DecodeOptions {
+  /** What a malformed record does: fail the stream with a `DecodeError` (the default), or get reported and skipped. */
+  readonly onInvalid?: 'error' | 'skip';
+  /** Receives each loss and each repair. */
+  readonly onDiagnostic?: (diagnostic: Diagnostic) => void;
+  readonly limits?: Partial<Limits>;
+  /** Runs are `<idPrefix>-1`, `<idPrefix>-2`… The default is the dialect's id; streams that you merge need their own. */
+  readonly idPrefix?: string;
+}
+
+/** One stream being decoded: it validates each record, and drives the dialect's table over the lifecycle. */
+export class Decoding {
+  readonly dialect: Dialect;
+  readonly limits: Limits;
+  readonly report: Reporter;
+  readonly lifecycle: Lifecycle;
+  readonly topLevel = new Set<RunWriter>();
+  readonly nextRunId: () => string;
+  /** The source's time for the record being read. A row sets it, and each event that the row writes gets it. */
+  at: number | undefined;
+  /** Position of the record being read. */
+  index = -1;
+  /** How many records were events of this dialect. */
+  known = 0;
+  private cut = false;
+  private readonly skipsInvalid: boolean;
+  private readonly variants: Variants;
+  private readonly unwrap: ((record: unknown) => unknown) | undefined;
+  private readonly main: Lane;
+  private readonly decoder: Decoder;
+
+  constructor(dialect: Dialect, options: DecodeOptions, emit: (event: RunEvent) => void) {
+    let runs = 0;
+    this.dialect = dialect;
+    this.limits = resolveLimits(options.limits);
+    this.report = createReporter(dialect.id, () => this.index, options.onDiagnostic);
+    this.lifecycle = new Lifecycle({ report: this.report, limits: this.limits, sinkFor: () => emit });
+    this.nextRunId = () => `${options.idPrefix ?? dialect.id}-${++runs}`;
+    this.skipsInvalid = options.onInvalid === 'skip';
+    this.variants = Variants.of(dialect.readSchema ?? dialect.schema, dialect.body);
+    this.unwrap = dialect.unwrap?.();
+    this.main = this.lane();
+    this.decoder = dialect.decoder(this.main, this);
+  }
+
+  push(record: unknown): void {
+    this.index++;
+    this.at = undefined;
+    try {
+      if (record instanceof ControlRecord) this.control(record.control);
+      else this.decode(record);
+    } catch (error) {
+      if (!(error instanceof InvalidEvent)) throw error;
+      if (!this.skipsInvalid) throw new DecodeError(this.dialect.id, this.index, error);
+      this.report.lose('invalid-event', `Skipped: ${error.description}.`);
+    }
+  }
+
+  complete(): void {
+    this.close(this.cut ? truncated : undefined);
+  }
+
+  fail(error: unknown): void {
+    this.close(failedWith(error));
+  }
+
+  /** A lane for another agent of the same stream. */
+  lane(owner: LaneOwner = {}): Lane {
+    return new Lane(this, owner);
+  }
+
+  /**
+   * Validates an event, as is done for each record; a decoder calls it for one nested in another.
+   * An event of an unknown type goes to `lane` as `native`, and gives `undefined`.
+   */
+  read(record: unknown, lane: Lane): JsonObject | undefined {
+    const event = asEvent(record, this.variants.tag);
+    const variant = this.variants.find(event);
+    if (!variant) {
+      lane.native(event);
+      return undefined;
+    }
+    this.known++;
+    const valid = validate(variant, event, this.limits, this.dialect.openFields);
+    const fields = variant.unknownFields(valid);
+    if (fields && isWritable(this.dialect))
+      lane.emit({ type: 'echo', fields, form: { unknownFieldsOf: variant.name } });
+    return valid;
+  }
+
+  /** A copy of something that a decoder holds back, since its source may reuse the object. */
+  copy<Value>(value: Value): Value {
+    // The outermost level is our own wrapping, and does not count towards the nesting limit.
+    return copyJson(value, this.limits, -1);
+  }
+
+  /** Emits an event that belongs to no run. */
+  between(draft: Draft<LooseEvent['type']>): void {
+    this.lifecycle.push(this.stamp(draft, undefined));
+  }
+
+  /** Turns a draft into an event that shares no object with the source. */
+  stamp<Type extends RunEventType>(draft: { type: Type } & Notes, run: string | undefined): RunEventOf<Type> {
+    const { type, fields, form, ...body } = draft;
+    const copy = (notes: Fields | undefined) => (notes && !isEmpty(notes) ? this.copy(notes) : undefined);
+    const extra = { dialect: this.dialect.id, fields: copy(fields), form: copy(form) };
+    const event = this.copy({ type, run, ...body, at: this.at });
+    return (extra.fields || extra.form ? { ...event, extra: compact(extra) } : event) as RunEventOf<Type>;
+  }
+
+  private decode(record: unknown): void {
+    const unwrapped = this.unwrap ? this.unwrap(record) : record;
+    if (unwrapped === undefined && record !== undefined) return;
+    const event = this.read(unwrapped, this.main);
+    if (event) dispatch(this.decoder.on, String(event[this.variants.tag]), event);
+  }
+
+  private control(control: Control): void {
+    switch (control.kind) {
+      case 'done':
+        return;
+      case 'cut':
+        this.cut = true;
+        return;
+      case 'malformed':
+        throw new InvalidEvent(`on line ${control.line} is not JSON`, { code: 'invalid-json' });
+      case 'http-error':
+        return this.failOutOfBand(failureIn(control.text, control.status));
+      case 'unframed': {
+        const failure = failureIn(control.text);
+        if (failure) this.failOutOfBand(failure);
+        else this.report.lose('unframed-text', 'Text outside any event was ignored.');
+      }
+    }
+  }
+
+  private failOutOfBand(ending: Ending): void {
+    if (this.topLevel.size === 0) this.main.start();
+    for (const run of this.topLevel) if (run !== this.main.open) run.end(ending);
+    if (this.main.open) this.main.end(ending);
+  }
+
+  private close(ending: Ending | undefined): void {
+    this.at = undefined;
+    try {
+      this.decoder.flush?.();
+    } finally {
+      // Half a record shows that more was coming, even when it falls between runs.
+      if (ending === truncated && this.topLevel.size === 0) this.main.start();
+      for (const run of this.topLevel) run.leave(ending);
+    }
+  }
+}

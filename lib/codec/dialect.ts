@@ -1,0 +1,91 @@
+import type * as z from 'zod';
+import type { Decoding } from './decode/decoding.js';
+import type { Lane } from './decode/lane.js';
+import type { Capability } from './encode/capabilities.js';
+import type { Encoder, Output } from './encode/output.js';
+import type { AnyTable, Table } from './table.js';
+
+/** A decoder: what each wire event means. It is made afresh for each stream. */
+export interface Decoder<Rows = AnyTable> {
+  readonly on: Rows;
+  /** Called once the source has stopped, before open runs are closed: write whatever is still held back. */
+  flush?(): void;
+}
+
+/** Reports that an order rule is broken unless the condition holds, and returns the condition. */
+export type Expect = (condition: boolean, rule: string) => boolean;
+
+/** A dialect's order rules, made afresh for each stream that is checked. */
+export interface Rules<Rows = AnyTable> {
+  readonly on: Rows;
+  end(): void;
+}
+
+interface Description {
+  /** The name used on the command line, in errors and in the tags of `native` events and `extra`. */
+  readonly id: string;
+  readonly description: string;
+  /** How the events are usually written to a file or socket. The default is JSON Lines. */
+  readonly framing?: 'jsonl' | 'sse';
+  /** Other dialects with the same wire types, whose `extra` and `native` events this one can take. */
+  readonly kin?: readonly string[];
+  /** The field that holds an event's real payload. Unknown types and fields in there are treated as at the top. */
+  readonly body?: string;
+  /** Enum fields to which a vendor may add values: the decoder is given the new value, and `check` reports it. */
+  readonly openFields?: readonly string[];
+  /** A cheaper schema to decode with, which skips what the decoder never reads. */
+  readonly readSchema?: z.ZodDiscriminatedUnion;
+  /** Makes a function that takes events out of a transport's envelope. It returns `undefined` for a keep-alive. */
+  unwrap?(): (record: unknown) => unknown;
+}
+
+/** A dialect that can be read. Make one with {@link defineDialect}. */
+export interface Dialect<Event = unknown> extends Description {
+  readonly schema: z.ZodDiscriminatedUnion & z.ZodType<Event>;
+  decoder(lane: Lane, stream: Decoding): Decoder;
+  rules?(expect: Expect): Rules;
+}
+
+interface Writing<Event, Options> {
+  /** What the encoder can express. Anything else in a stream is reported as lost. */
+  readonly capabilities: readonly Capability[];
+  encoder(out: Output<Event>, options: Options): Encoder;
+}
+
+/** A dialect that can be read and written. `Options` are its encoder's own, all optional. */
+export interface WritableDialect<Event = unknown, Options = object> extends Dialect, Writing<Event, Options> {}
+
+type Rows<Schema extends z.ZodDiscriminatedUnion> = Table<
+  z.infer<Schema>,
+  Schema['def']['discriminator'] & keyof z.infer<Schema>
+>;
+
+interface Definition<Schema extends z.ZodDiscriminatedUnion> extends Description {
+  /** Every event of the dialect, as a discriminated union of plain objects. */
+  readonly schema: Schema;
+  decoder(lane: Lane, stream: Decoding): Decoder<Rows<Schema>>;
+  rules?(expect: Expect): Rules<Partial<Rows<Schema>>>;
+}
+
+/**
+ * Defines a dialect from its schema, a decoder table and, if it can be written, an encoder table.
+ * Each table is checked against its union, so a missing row fails to compile. Nothing is registered anywhere.
+ */
+export function defineDialect<Schema extends z.ZodDiscriminatedUnion, Event = z.infer<Schema>, Options = object>(
+  definition: Definition<Schema> & Writing<Event, Options>,
+): WritableDialect<Event, Options> & { readonly schema: Schema };
+export function defineDialect<Schema extends z.ZodDiscriminatedUnion>(
+  definition: Definition<Schema> & { readonly encoder?: never },
+): Dialect<z.infer<Schema>>;
+export function defineDialect(definition: Description): Description {
+  return Object.freeze({ ...definition });
+}
+
+export function isWritable(dialect: Dialect): dialect is WritableDialect {
+  return 'encoder' in dialect;
+}
+
+/** Whether something tagged with this dialect id belongs to `dialect`. */
+export function isOwn(dialect: Description, tag: string | undefined): boolean {
+  return tag !== undefined && (tag === dialect.id || (dialect.kin?.includes(tag) ?? false));
+}

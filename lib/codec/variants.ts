@@ -1,0 +1,138 @@
+import * as z from 'zod';
+import { isJsonObject, type JsonObject } from '../json.js';
+
+/** Compiling a schema costs about as much as this many checks save, so short streams never pay for it. */
+const checksBeforeCompiling = 500;
+
+/** One kind of wire event: its schema, and the fields that the schema names. */
+export class Variant {
+  /** The event's tag, and that of its body if it has one: `messageStream/textDelta`. */
+  readonly name: string;
+  readonly schema: z.ZodObject;
+  private fastest: z.ZodType;
+  private checks = 0;
+  private readonly keys: KnownKeys;
+  private readonly body: { readonly field: string; readonly keys: KnownKeys } | undefined;
+
+  constructor(name: string, schema: z.ZodObject, bodyField: string | undefined) {
+    this.name = name;
+    this.schema = schema;
+    this.fastest = schema;
+    this.keys = new KnownKeys(schema);
+    const body = bodyField === undefined ? undefined : schema.shape[bodyField];
+    if (bodyField !== undefined && body instanceof z.ZodObject) {
+      this.body = { field: bodyField, keys: new KnownKeys(body) };
+    }
+  }
+
+  accepts(event: JsonObject): boolean {
+    if (++this.checks === checksBeforeCompiling) this.fastest = z.compile(this.schema);
+    return z.validate(this.fastest, event);
+  }
+
+  /** The fields of a valid event that the schema does not name, on the event itself and on its body. */
+  unknownFields(event: JsonObject): { outer?: JsonObject; inner?: JsonObject } | undefined {
+    const outer = this.keys.others(event);
+    const body = this.body && event[this.body.field];
+    const inner = isJsonObject(body) ? this.body?.keys.others(body) : undefined;
+    return (outer ?? inner) && { outer, inner };
+  }
+}
+
+class KnownKeys {
+  private readonly names: ReadonlySet<string>;
+  /** Events of one kind list their keys in one order, so a position that matched before needs no lookup. */
+  private readonly lastSeen: string[] = [];
+
+  constructor(schema: z.ZodObject) {
+    this.names = new Set(Object.keys(schema.shape));
+  }
+
+  others(value: JsonObject): JsonObject | undefined {
+    let position = 0;
+    for (const key in value) {
+      if (key !== this.lastSeen[position]) {
+        if (!this.names.has(key)) return this.pickOthers(value);
+        this.lastSeen[position] = key;
+      }
+      position++;
+    }
+    return undefined;
+  }
+
+  private pickOthers(value: JsonObject): JsonObject | undefined {
+    const others = Object.entries(value).filter(([key, field]) => field !== undefined && !this.names.has(key));
+    return others.length > 0 ? Object.fromEntries(others) : undefined;
+  }
+}
+
+/** The variants of a dialect's schema, by tag. */
+export class Variants {
+  private static readonly cache = new WeakMap<z.ZodType, Variants>();
+  readonly tag: string;
+  private readonly bodyField: string | undefined;
+  private readonly options: ReadonlyMap<unknown, z.ZodObject>;
+  private readonly built = new Map<unknown, Variant | Nested>();
+
+  /** Shared by every stream in the process, as what has been compiled is. */
+  static of(schema: z.ZodDiscriminatedUnion, bodyField: string | undefined): Variants {
+    const variants = Variants.cache.get(schema) ?? new Variants(schema, bodyField);
+    Variants.cache.set(schema, variants);
+    return variants;
+  }
+
+  private constructor(schema: z.ZodDiscriminatedUnion, bodyField: string | undefined) {
+    this.tag = schema.def.discriminator;
+    this.bodyField = bodyField;
+    this.options = optionsByTag(schema);
+  }
+
+  /** The variant that an event claims to be, or `undefined` when its type, or its body's, is one we do not know. */
+  find(event: JsonObject): Variant | undefined {
+    const type = event[this.tag];
+    const found = this.built.get(type) ?? this.build(type);
+    if (found === undefined || found instanceof Variant) return found;
+    const body = event[found.field];
+    const bodyType = isJsonObject(body) ? body[found.tag] : undefined;
+    return typeof bodyType === 'string' ? found.variants.get(bodyType) : found.whole;
+  }
+
+  private build(type: unknown): Variant | Nested | undefined {
+    const option = this.options.get(type);
+    if (!option) return undefined;
+    const field = this.bodyField;
+    const whole = new Variant(String(type), option, field);
+    const body = field === undefined ? undefined : option.shape[field];
+    const built = field !== undefined && body instanceof z.ZodDiscriminatedUnion ? nest(whole, field, body) : whole;
+    this.built.set(type, built);
+    return built;
+  }
+}
+
+/** An event whose body is itself a union. `whole` judges one whose body has no tag. */
+interface Nested {
+  readonly field: string;
+  readonly tag: string;
+  readonly whole: Variant;
+  readonly variants: ReadonlyMap<unknown, Variant>;
+}
+
+function nest(whole: Variant, field: string, body: z.ZodDiscriminatedUnion): Nested {
+  const variants = new Map<unknown, Variant>();
+  for (const [type, option] of optionsByTag(body)) {
+    variants.set(type, new Variant(`${whole.name}/${type}`, whole.schema.extend({ [field]: option }), field));
+  }
+  return { field, tag: body.def.discriminator, whole, variants };
+}
+
+function optionsByTag(union: z.ZodDiscriminatedUnion): Map<unknown, z.ZodObject> {
+  const options = new Map<unknown, z.ZodObject>();
+  for (const option of union.options) {
+    const tag = option instanceof z.ZodObject ? option.shape[union.def.discriminator] : undefined;
+    if (!(option instanceof z.ZodObject && tag instanceof z.ZodLiteral)) {
+      throw new TypeError("Each variant of a dialect's schema must be an object whose tag is a literal.");
+    }
+    for (const value of tag.values) options.set(value, option);
+  }
+  return options;
+}

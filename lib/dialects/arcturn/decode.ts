@@ -1,0 +1,249 @@
+import {
+  aborted,
+  asObject,
+  completed,
+  type Decoder,
+  type Decoding,
+  dispatch,
+  type Ending,
+  failed,
+  isJsonObject,
+  type Json,
+  type Lane,
+  type RunWriter,
+  readBlocks,
+  readStatus,
+  sameJson,
+  type Table,
+  unlessEmpty,
+  unlessUnknown,
+} from '../../kit.js';
+import { ResponseReader, readUsage } from './decodeResponse.js';
+import type { AgentEvent, Message, PermissionDecision, PermissionRequest, ToolResultMessage } from './schema.js';
+
+type EventOf<Type> = Extract<AgentEvent, { type: Type }>;
+
+const todoStatuses = { pending: 'pending', inProgress: 'active', done: 'done' } as const;
+
+export function arcturnDecoder(lane: Lane, stream: Decoding): Decoder<Table<AgentEvent, 'type'>> {
+  return new AgentReader(lane, stream, undefined);
+}
+
+/** Reads the events of one agent. Each sub-agent has a reader of its own. */
+class AgentReader {
+  private readonly lane: Lane;
+  private readonly stream: Decoding;
+  /** For a sub-agent, the run that delegated to it. */
+  private readonly parent: RunWriter | undefined;
+  private readonly response: ResponseReader;
+  private readonly children = new Map<string, AgentReader>();
+  /** The calls that a sub-agent has been traced to. */
+  private readonly delegated = new WeakSet<object>();
+  private lastText = '';
+
+  readonly on: Table<AgentEvent, 'type'> = {
+    runStart: (event) => this.startRun(event),
+    // The step itself waits for the stream's `start`, which names the model.
+    turnStart: ({ turnIndex }) => {
+      this.response.flush();
+      this.lane.begin().endStep();
+      this.lane.emit({ type: 'echo', form: { turnIndex } });
+    },
+    messageStream: ({ event }) => dispatch(this.response.on, event.type, event),
+    messageEnd: ({ message }) => {
+      this.response.end(message);
+      this.lastText =
+        message.content.map((block) => (block.type === 'text' ? block.text : '')).join('') || this.lastText;
+    },
+    toolStart: ({ toolCallId, toolName, input }) => {
+      const call = this.callFor(toolCallId, toolName, input);
+      if (call)
+        this.lane.run.emit({
+          type: 'tool.start',
+          id: call.id,
+          args: sameJson(input, asObject(call.args)) ? undefined : input,
+        });
+    },
+    toolUpdate: ({ toolCallId, update: { text, details, ...others } }) => {
+      const call = this.callFor(toolCallId);
+      const fields = { update: unlessEmpty(others) };
+      if (call) this.lane.run.emit({ type: 'tool.progress', id: call.id, text, details, fields });
+    },
+    toolEnd: ({ toolCallId, result }) => this.endTool(toolCallId, result),
+    permissionRequest: ({ request }) => this.ask(request),
+    permissionDecision: (event) => this.decide(event.decision) || this.lane.native(event),
+    todoUpdate: ({ todos }) => {
+      const items = todos.map(({ id, text, status }) => ({ id, text, status: todoStatuses[status] }));
+      this.lane.run.emit({ type: 'plan', items });
+    },
+    planUpdate: ({ plan }) => this.lane.run.emit({ type: 'plan', text: plan }),
+    subagentStart: ({ agentId, task }) => this.startChild(agentId, task),
+    subagentEvent: ({ agentId, event }) => this.childOf(agentId).readNested(event),
+    subagentEnd: (event) => {
+      this.childOf(event.agentId).endAsChild(event);
+      this.children.delete(event.agentId);
+    },
+    turnEnd: ({ usage }) => {
+      this.response.flush();
+      const { run } = this.lane;
+      if (!run.state.step) run.startStep();
+      run.usageSoFar({ usage: readUsage(usage).usage });
+      run.endStep();
+    },
+    runEnd: ({ reason, errorMessage }) => {
+      this.flush();
+      const endings = { completed, aborted, error: failed(errorMessage, this.response.errorCode) };
+      this.endRun(endings[reason]);
+    },
+    notice: ({ level, text }) => this.lane.emit({ type: 'notice', level, text }),
+    backgroundTaskStart: (event) => this.lane.native(event),
+    backgroundTaskOutput: (event) => this.lane.native(event),
+    backgroundTaskEnd: (event) => this.lane.native(event),
+    compactionStart: (event) => this.lane.native(event),
+    compactionEnd: (event) => this.lane.native(event),
+    contextEdit: (event) => this.lane.native(event),
+    progressWarning: (event) => this.lane.native(event),
+    silentTurn: (event) => this.lane.native(event),
+  };
+
+  constructor(lane: Lane, stream: Decoding, parent: RunWriter | undefined) {
+    this.lane = lane;
+    this.stream = stream;
+    this.parent = parent;
+    this.response = new ResponseReader(lane, stream);
+  }
+
+  flush(): void {
+    for (const child of this.children.values()) child.flush();
+    this.children.clear();
+    this.response.flush();
+  }
+
+  private startRun({ sessionId, prompt }: EventOf<'runStart'>): void {
+    this.flush();
+    this.response.errorCode = undefined;
+    this.stream.at = prompt.timestamp;
+    // A sub-agent's run began at `subagentStart`.
+    const { open } = this.lane;
+    const begun = this.parent && open?.state.steps === 0 && !open.endsAs ? open : undefined;
+    this.readPrompt(begun ?? this.lane.start({ session: unlessUnknown(sessionId) }), prompt, sessionId);
+  }
+
+  private readPrompt(run: RunWriter, prompt: Message, sessionId: string): void {
+    if (prompt.role !== 'user' && prompt.role !== 'system') {
+      run.emit({ type: 'echo', fields: { prompt }, form: { sessionId } });
+      return;
+    }
+    const { role, content: wire, timestamp, ...others } = prompt;
+    const { content, blocks } = readBlocks(wire, 'arcturn');
+    const notes = { fields: { message: unlessEmpty(others), blocks }, form: { sessionId } };
+    // An empty prompt is how a run with none is written.
+    run.emit(content.length > 0 ? { type: 'input', role, content, ...notes } : { type: 'echo', ...notes });
+  }
+
+  /** A sub-agent's real ending is `subagentEnd`, which follows. */
+  private endRun(ending: Ending): void {
+    if (this.parent) this.lane.run.endsAs = ending;
+    else this.lane.end(ending);
+  }
+
+  private callFor(id: string, name?: string, args?: Json) {
+    this.response.flush();
+    const { run } = this.lane;
+    const call = run.calls.resolve(id, name, args);
+    if (call) run.endResponse();
+    else run.report.repair('stray-event', 'A tool event came after the result of its call, and was dropped.');
+    return call;
+  }
+
+  private endTool(id: string, result: ToolResultMessage): void {
+    const {
+      role,
+      toolCallId,
+      toolName,
+      content: wire,
+      isError,
+      details,
+      structuredContent,
+      timestamp,
+      ...others
+    } = result;
+    const call = this.callFor(id, toolName);
+    if (!call) return;
+    this.stream.at = timestamp;
+    const { content, blocks } = readBlocks(wire, 'arcturn');
+    const fields = { message: unlessEmpty(others), blocks };
+    const verdict = readStatus(isError, details);
+    this.lane.run.emit({ type: 'tool.result', id: call.id, ...verdict, content, data: structuredContent, fields });
+  }
+
+  private ask(request: PermissionRequest): void {
+    const { id, toolCallId, toolName, description, subject, ...others } = request;
+    // A sub-agent's request can surface here, naming a call that this run never made.
+    if (others.origin !== undefined && !this.lane.open?.calls.find(toolCallId)) {
+      return this.lane.native({ type: 'permissionRequest', request });
+    }
+    const call = this.callFor(toolCallId, toolName);
+    const named = toolName === call?.name ? undefined : toolName;
+    const fields = { request: unlessEmpty({ ...others, toolName: named, subject: subject || undefined }) };
+    if (call) this.lane.run.emit({ type: 'approval.request', id, call: call.id, description, fields });
+  }
+
+  /** Returns false for a check that was settled without asking: nothing ties its decision to a call. */
+  private decide({ requestId: id, behavior: verdict, message: reason, ...others }: PermissionDecision): boolean {
+    const call = this.lane.open?.state.approvals.get(id)?.call;
+    if (call === undefined) return false;
+    this.lane.run.emit({
+      type: 'approval.decision',
+      id,
+      call,
+      verdict,
+      reason,
+      fields: { decision: unlessEmpty(others) },
+    });
+    return true;
+  }
+
+  private startChild(agent: string, task?: string): AgentReader {
+    this.response.flush();
+    const parent = this.lane.run;
+    this.children.get(agent)?.lane.open?.leave();
+    const lane = this.stream.lane({ parent, agent, task, call: this.delegatingCall(parent, task) });
+    const child = new AgentReader(lane, this.stream, parent);
+    lane.start();
+    this.children.set(agent, child);
+    return child;
+  }
+
+  /** `subagentStart` does not name its call: it is the running one with this task, or else the only one running. */
+  private delegatingCall(parent: RunWriter, task: string | undefined): string | undefined {
+    const running = [...parent.state.calls.values()].filter((call) => call.started && !this.delegated.has(call));
+    const withTask = running.find(({ args }) => isJsonObject(args) && args.task === task);
+    const call = withTask ?? (running.length === 1 ? running[0] : undefined);
+    if (call) this.delegated.add(call);
+    return call?.id;
+  }
+
+  private childOf(agent: string): AgentReader {
+    const child = this.children.get(agent);
+    if (child?.parent?.isOpen) return child;
+    this.lane.report.repair('missing-start', 'A sub-agent was never started; it was started.');
+    return this.startChild(agent);
+  }
+
+  private readNested(record: unknown): void {
+    const event = this.stream.read(record, this.lane);
+    if (event) dispatch(this.on, String(event.type), event);
+  }
+
+  private endAsChild({ resultText, isError }: EventOf<'subagentEnd'>): void {
+    this.flush();
+    const { run } = this.lane;
+    const stated = isError ? failed(undefined) : completed;
+    const ending = run.endsAs && (run.endsAs.outcome !== 'completed' || !isError) ? run.endsAs : stated;
+    // `resultText` repeats the child's last text. Only for a child that said nothing is it news.
+    const isNews = this.lastText === '' && resultText !== '' && !run.state.step;
+    if (isNews && !isError) run.parts.say('text', resultText);
+    run.end(ending, { fields: { end: isNews && isError ? { resultText } : undefined } });
+  }
+}

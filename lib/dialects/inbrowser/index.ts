@@ -1,0 +1,72 @@
+import { type Capability, defineDialect } from '../../kit.js';
+import { modelDecoder, sessionDecoder, strategyDecoder } from './decode.js';
+import { modelEncoder, strategyEncoder } from './encode.js';
+import { sessionEncoder } from './encodeSession.js';
+import { modelRules, sessionRules, strategyRules } from './rules.js';
+import { modelEvent, sessionEvent, strategyEvent } from './schema.js';
+
+export type { InbrowserOptions } from './encode.js';
+export type { Price, SessionOptions } from './encodeSession.js';
+export * from './schema.js';
+
+const kin = ['inbrowser-model', 'inbrowser-strategy', 'inbrowser-session'];
+
+const ofModel: Capability[] = [
+  'reasoning',
+  'tool-calls',
+  'call-signatures',
+  'any-arguments',
+  'error-codes',
+  'usage',
+  'cost',
+];
+
+const ofStrategy: Capability[] = [
+  ...ofModel,
+  'tool-results',
+  'abandoned-attempts',
+  'failed-usage',
+  'model-names',
+  'plans',
+  'sources',
+  'files',
+  'states',
+  'notices',
+  'custom-events',
+];
+
+/** inbrowser's `ModelEvent`: one model call, from `ModelClient.chat`. */
+export const inbrowserModel = defineDialect({
+  id: 'inbrowser-model',
+  description: 'inbrowser ModelEvent: one model call',
+  kin,
+  schema: modelEvent,
+  decoder: modelDecoder,
+  rules: modelRules,
+  capabilities: ofModel,
+  encoder: modelEncoder,
+});
+
+/** inbrowser's `StrategyEvent`: one prompt, from `AgentStrategy.run`. */
+export const inbrowserStrategy = defineDialect({
+  id: 'inbrowser-strategy',
+  description: 'inbrowser StrategyEvent: model calls and their tools',
+  kin,
+  schema: strategyEvent,
+  decoder: strategyDecoder,
+  rules: strategyRules,
+  capabilities: ofStrategy,
+  encoder: strategyEncoder,
+});
+
+/** inbrowser's `SessionEvent`: one prompt, from `AgentSession.submit`. */
+export const inbrowserSession = defineDialect({
+  id: 'inbrowser-session',
+  description: 'inbrowser SessionEvent: what a host sees',
+  kin,
+  schema: sessionEvent,
+  decoder: sessionDecoder,
+  rules: sessionRules,
+  capabilities: [...ofStrategy, 'run-boundaries'],
+  encoder: sessionEncoder,
+});

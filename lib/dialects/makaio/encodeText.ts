@@ -1,0 +1,80 @@
+import { fieldsOf, formOf, isJsonObject, type Output, type Part, type PartKind, type RunEventOf } from '../../kit.js';
+import type { Source } from './encodeBus.js';
+import type { Frame } from './encodeFrame.js';
+import type { Identity, MakaioEvent } from './schema.js';
+
+/**
+ * Writes the text, or the reasoning, of one turn. Deltas on the bus name no block, so parts that overlap share one.
+ * For a stream that came from the bus, the steps and whole copies are written where its echoes put them.
+ */
+export class TextWriter {
+  /** The text of the latest block, and of those before it. */
+  text = '';
+  earlier = '';
+  private readonly kind: PartKind;
+  private readonly frame: Frame;
+  private readonly out: Output<MakaioEvent>;
+  private ids: Identity;
+  private openParts = 0;
+  private blockIndex: number | undefined;
+  private readonly copies = new Set<unknown>();
+
+  constructor(kind: PartKind, frame: Frame, out: Output<MakaioEvent>) {
+    this.kind = kind;
+    this.frame = frame;
+    this.out = out;
+    this.ids = frame.ids;
+  }
+
+  start(event: Part['start']): void {
+    const { ids, sameBlock } = formOf(event);
+    this.frame.open();
+    this.ids = this.frame.idsOf(event);
+    if (this.openParts++ > 0 || sameBlock) return;
+    this.earlier += this.text;
+    this.text = '';
+    this.copies.clear();
+    const step = { stepType: this.kind, blockData: { type: this.kind } };
+    this.blockIndex = ids ? undefined : this.frame.startStep(step, { at: event.at });
+  }
+
+  delta({ text, at }: RunEventOf<`${PartKind}.delta`>): void {
+    this.text += text;
+    const event: Extract<MakaioEvent, { subject: `agent.${'message' | 'reasoning'}_delta` }> =
+      this.kind === 'text'
+        ? { subject: 'agent.message_delta', payload: { text, ...this.ids } }
+        : { subject: 'agent.reasoning_delta', payload: { content: text, ...this.ids } };
+    if (at !== undefined) event.payload.occurredAt = at;
+    this.out.emit(event);
+  }
+
+  end({ cut, at }: RunEventOf<`${PartKind}.end`>): void {
+    // A block that is broken off gets no copies, and its step stays open.
+    if (--this.openParts > 0 || cut || this.blockIndex === undefined) return;
+    this.writeWhole(this.text, { at });
+    this.frame.finishStep(this.kind, this.blockIndex, { type: this.kind, content: this.text }, { at });
+  }
+
+  echo(event: RunEventOf<'echo'>): void {
+    const { subject, blockIndex, blockData, opensEmpty, empty } = formOf(event);
+    const { kind: type } = this;
+    if (subject === 'agent.step.started') {
+      const content = opensEmpty ? { type, content: '' } : undefined;
+      this.frame.startStep(
+        { stepType: type, blockData: isJsonObject(blockData) ? { type } : undefined, content },
+        event,
+      );
+      return;
+    }
+    // An operator may have removed the block that this repeats.
+    if (!empty && (this.text === '' || this.copies.has(subject))) return;
+    const content = empty ? '' : this.text;
+    if (!empty) this.copies.add(subject);
+    if (subject !== 'agent.step.finished') this.writeWhole(content, event);
+    else this.frame.finishStep(type, blockIndex, { type, content, ...fieldsOf(event, 'block') }, event);
+  }
+
+  private writeWhole(content: string, source: Source): void {
+    this.frame.send(this.kind === 'text' ? 'agent.message' : 'agent.reasoning', { content }, source);
+  }
+}

@@ -1,0 +1,338 @@
+import { quote, type Reporter } from '../diagnostics.js';
+import { compact, copyJson, parseJson } from '../json.js';
+import type { Limits } from '../limits.js';
+import { cutsParts, type Ending, truncated } from './ending.js';
+import type { RunEvent, RunEventOf, ToolStatus } from './schema.js';
+import type { Block, Call, Part, PartKind, RunState, Step } from './state.js';
+import { addUsage, isUnreported } from './usage.js';
+
+export type RunSink = (event: RunEvent, subject?: Block | Step) => void;
+
+/** What an open run needs from the stream that it is part of. */
+export interface RunHost {
+  readonly report: Reporter;
+  readonly limits: Limits;
+  /** For encoders: tool events wait for their response to end, and usage between steps waits for the next. */
+  readonly strictOrder: boolean;
+  sinkFor(run: OpenRun): RunSink;
+  count(what: 'parts' | 'held', change: number): void;
+  /** Takes over a call that the previous run left without a result. */
+  adopt(call: string): Call | undefined;
+  release(run: OpenRun, ending: Ending): void;
+}
+
+type ToolEvent = RunEventOf<'tool.start' | 'tool.progress' | 'tool.result' | 'approval.request' | 'approval.decision'>;
+
+// A result settles an approval that is still open. Only a tool that ran to success proves a yes.
+const impliedVerdicts = {
+  succeeded: 'allow',
+  denied: 'deny',
+  failed: 'cancelled',
+  cancelled: 'cancelled',
+} as const satisfies Record<ToolStatus, string>;
+
+/** The order rules of one run. Whatever it accepts, what it passes on is well-formed. */
+export class OpenRun implements RunState {
+  readonly id: string;
+  readonly start: RunEventOf<'run.start'>;
+  readonly parent: OpenRun | undefined;
+  readonly depth: number;
+  readonly children = new Set<OpenRun>();
+  readonly calls = new Map<string, Call>();
+  readonly approvals = new Map<string, RunEventOf<'approval.request'>>();
+  /** The parts of the step in progress. */
+  readonly parts = new Map<string, Part>();
+  step: Step | undefined;
+  steps = 0;
+  private waiting: ToolEvent[] = [];
+  private lateUsage: RunEventOf<'usage'> | undefined;
+  private readonly host: RunHost;
+  private readonly emit: RunSink;
+
+  constructor(start: RunEventOf<'run.start'>, parent: OpenRun | undefined, host: RunHost) {
+    this.id = start.run;
+    this.start = start;
+    this.parent = parent;
+    this.depth = parent ? parent.depth + 1 : 0;
+    this.host = host;
+    this.emit = host.sinkFor(this);
+  }
+
+  /** The step in progress, while its model is still answering. */
+  get responding(): Step | undefined {
+    return this.step?.response ? undefined : this.step;
+  }
+
+  // biome-ignore format: one line a case reads as the table that it is.
+  accept(event: RunEvent): void {
+    switch (event.type) {
+      case 'text.delta': this.append('text', event); break;
+      case 'reasoning.delta': this.append('reasoning', event); break;
+      case 'tool.input.delta': this.appendInput(event); break;
+      case 'text.start': this.openPart('text', event); break;
+      case 'reasoning.start': this.openPart('reasoning', event); break;
+      case 'text.end': case 'reasoning.end': this.closePart(event); break;
+      case 'signature': this.sign(event); break;
+      case 'tool.input.start': this.openInput(event); break;
+      case 'tool.input.cut': this.cutInput(event); break;
+      case 'tool.call': this.request(event); break;
+      case 'approval.request': case 'approval.decision':
+      case 'tool.start': case 'tool.progress': case 'tool.result': this.runTool(event); break;
+      case 'step.start': this.startStep(event); break;
+      case 'response.end': this.endResponse(event); break;
+      case 'step.end': this.endStep(event); break;
+      case 'usage': this.spend(event); break;
+      case 'run.end': this.end(event); break;
+      default: this.emit(event);
+    }
+  }
+
+  /** The step that new content belongs to: content after a response has ended begins another. */
+  respond(): Step {
+    return this.responding ?? this.startStep({ type: 'step.start', run: this.id });
+  }
+
+  private startStep(start: RunEventOf<'step.start'>): Step {
+    if (this.step) this.endStep({ type: 'step.end', run: this.id });
+    const { model, provider } = start;
+    this.step = { index: this.steps++, start, blocks: [], model, provider, usage: undefined, response: undefined };
+    this.emit(start, this.step);
+    const { lateUsage } = this;
+    this.lateUsage = undefined;
+    if (lateUsage) this.spend(lateUsage);
+    return this.step;
+  }
+
+  private endResponse(event: RunEventOf<'response.end'>): void {
+    const step = this.responding;
+    if (!step) return this.stray(event);
+    for (const block of step.blocks) this.finish(block, cutsParts(event.stop));
+    step.response = event;
+    nameModel(step, event);
+    this.emit(event, step);
+    const { waiting } = this;
+    this.waiting = [];
+    this.host.count('held', -waiting.length);
+    for (const held of waiting) this.runTool(held);
+  }
+
+  private endStep(event: RunEventOf<'step.end'>): void {
+    const { step } = this;
+    if (!step) return this.stray(event);
+    nameModel(step, event);
+    if (!step.response) this.endResponse({ type: 'response.end', run: this.id });
+    this.step = undefined;
+    this.parts.clear();
+    this.emit(event, step);
+  }
+
+  private spend(event: RunEventOf<'usage'>): void {
+    if (isUnreported(event.usage)) return;
+    if (this.step) {
+      this.step.usage = addUsage(this.step.usage, event.usage);
+      nameModel(this.step, event);
+    } else if (this.host.strictOrder) {
+      this.lateUsage = { ...event, usage: addUsage(this.lateUsage?.usage, event.usage) };
+      return;
+    }
+    this.emit(event);
+  }
+
+  private openPart(kind: PartKind, start: Part['start']): Part {
+    const earlier = this.parts.get(start.id);
+    if (earlier) this.finish(earlier, false);
+    const { blocks } = this.respond();
+    this.host.count('parts', 1);
+    const { id } = start;
+    const index = blocks.length;
+    const part: Part = { kind, id, index, start, text: '', open: true, signature: undefined, redacted: undefined };
+    blocks.push(part);
+    this.parts.set(id, part);
+    this.emit(start, part);
+    return part;
+  }
+
+  private append(kind: PartKind, event: RunEventOf<`${PartKind}.delta`>): void {
+    if (event.text === '') return;
+    let part = this.parts.get(event.id);
+    if (!part?.open || part.kind !== kind) {
+      this.host.report.repair('missing-start', `A ${kind} delta came with no part open; one was started.`);
+      part = this.openPart(kind, { type: `${kind}.start`, run: this.id, id: event.id });
+    }
+    part.text += event.text;
+    this.emit(event, part);
+  }
+
+  private closePart(event: RunEventOf<`${PartKind}.end`>): void {
+    const part = this.parts.get(event.id);
+    if (!part?.open || event.type !== `${part.kind}.end`) return this.stray(event);
+    part.open = false;
+    this.host.count('parts', -1);
+    this.emit(event, part);
+  }
+
+  private sign(event: RunEventOf<'signature'>): void {
+    const block = event.of === 'call' ? this.calls.get(event.id) : this.parts.get(event.id);
+    if (block?.kind !== event.of || !this.responding) return this.stray(event);
+    block.signature = event.signature;
+    if (block.kind !== 'call') block.redacted = event.redacted;
+    this.emit(event, block);
+  }
+
+  /** Ends a block that its source left open. */
+  private finish(block: Block, cut: boolean): void {
+    if (block.kind === 'call' ? block.phase !== 'streaming' : !block.open) return;
+    if (!cut) this.host.report.repair('missing-end', `A ${block.kind} block was left open; it was ended.`);
+    const address = { run: this.id, id: block.id };
+    if (block.kind !== 'call') this.closePart({ type: `${block.kind}.end`, ...address, ...(cut && { cut }) });
+    else if (cut) this.cutInput({ type: 'tool.input.cut', ...address });
+    else this.requestStreamed(block);
+  }
+
+  private addCall(start: Call['start']): Call {
+    const { blocks } = this.respond();
+    this.host.count('parts', 1);
+    const call: Call = {
+      kind: 'call',
+      id: start.id,
+      index: blocks.length,
+      start,
+      name: start.name,
+      phase: 'streaming',
+      input: '',
+      args: {},
+      malformed: undefined,
+      signature: undefined,
+      started: false,
+      edited: undefined,
+      output: '',
+    };
+    blocks.push(call);
+    this.calls.set(call.id, call);
+    return call;
+  }
+
+  private openInput(event: RunEventOf<'tool.input.start'>): void {
+    if (this.calls.has(event.id)) this.stray(event);
+    else this.emit(event, this.addCall(event));
+  }
+
+  private appendInput(event: RunEventOf<'tool.input.delta'>): void {
+    if (event.text === '') return;
+    const call = this.calls.get(event.id);
+    if (call?.phase !== 'streaming') return this.stray(event);
+    call.input += event.text;
+    this.emit(event, call);
+  }
+
+  private cutInput(event: RunEventOf<'tool.input.cut'>): void {
+    const call = this.calls.get(event.id);
+    if (call?.phase !== 'streaming') return this.stray(event);
+    call.phase = 'cut';
+    this.host.count('parts', -1);
+    this.emit(event, call);
+  }
+
+  private request(event: RunEventOf<'tool.call'>): void {
+    const call = this.calls.get(event.id) ?? this.addCall(event);
+    if (call.phase !== 'streaming') return this.stray(event);
+    call.phase = 'requested';
+    call.name = event.name;
+    call.args = event.args;
+    call.malformed = event.malformed;
+    call.signature = event.signature ?? call.signature;
+    this.host.count('parts', -1);
+    this.emit(event, call);
+  }
+
+  /** Makes a call of the fragments alone, with one exact parse. */
+  requestStreamed({ id, name, input, start }: Call): void {
+    const parsed = input.trim() === '' ? {} : parseJson(input);
+    const malformed = parsed === undefined ? input : undefined;
+    if (malformed !== undefined) {
+      this.host.report.repair('malformed-arguments', `The arguments of call ${quote(id)} are not JSON.`);
+    }
+    const args = parsed === undefined ? {} : copyJson(parsed, this.host.limits);
+    const { sourceId, server } = start;
+    this.request(compact({ type: 'tool.call', run: this.id, id, sourceId, name, args, malformed, server }));
+  }
+
+  /** The call that a tool event names: one of this run's, or one that the previous run left pending. */
+  findCall(id: string): Call | undefined {
+    const call = this.calls.get(id) ?? this.host.adopt(id);
+    if (call) this.calls.set(id, call);
+    return call;
+  }
+
+  private runTool(event: ToolEvent): void {
+    if (this.host.strictOrder && this.responding) {
+      this.host.count('held', 1);
+      this.waiting.push(event);
+      return;
+    }
+    const call = this.findCall('call' in event ? event.call : event.id);
+    if (!call) return this.stray(event);
+    this.finish(call, false);
+    if (this.advance(call, event)) this.emit(event, call);
+    else this.stray(event);
+  }
+
+  /** Applies a tool event to its call, unless it repeats one. */
+  private advance(call: Call, event: ToolEvent): boolean {
+    switch (event.type) {
+      case 'approval.request':
+        if (this.approvals.has(event.id)) return false;
+        this.approvals.set(event.id, event);
+        return true;
+      case 'approval.decision':
+        call.edited = event.args ?? call.edited;
+        return this.approvals.delete(event.id);
+      case 'tool.start':
+        if (call.started) return false;
+        call.started = true;
+        call.edited = event.args ?? call.edited;
+        return true;
+      case 'tool.progress':
+        if (!call.started) this.runTool({ type: 'tool.start', run: this.id, id: call.id });
+        call.output = (event.replace ? '' : call.output) + (event.text ?? '');
+        return true;
+      case 'tool.result':
+        this.decideApprovals(impliedVerdicts[event.status], call.id);
+        call.phase = 'settled';
+        return this.calls.delete(call.id);
+    }
+  }
+
+  private decideApprovals(verdict: RunEventOf<'approval.decision'>['verdict'], only?: string): void {
+    for (const { id, call } of this.approvals.values()) {
+      if ((only ?? call) === call) this.runTool({ type: 'approval.decision', run: this.id, id, call, verdict });
+    }
+  }
+
+  private end({ pending: _, ...event }: RunEventOf<'run.end'>): void {
+    const { outcome, error } = event;
+    const stop = outcome === 'completed' ? undefined : outcome;
+    for (const child of this.children) {
+      child.accept(compact({ type: 'run.end', run: child.id, ...(stop ? { outcome, error } : truncated) }));
+    }
+    if (this.lateUsage) this.respond();
+    if (this.responding) this.endResponse(compact({ type: 'response.end', run: this.id, stop, error }));
+    if (stop) this.decideApprovals('cancelled');
+    if (this.step) this.endStep({ type: 'step.end', run: this.id });
+    const calls = [...this.calls.values()].filter((call) => call.phase !== 'cut').map((call) => call.id);
+    this.host.release(this, { outcome, error });
+    this.emit(calls.length > 0 ? { ...event, pending: { calls, approvals: [...this.approvals.keys()] } } : event);
+  }
+
+  private stray(event: RunEvent): void {
+    this.host.report.repair(
+      'stray-event',
+      `A ${event.type} event repeats another or has nothing open; it was dropped.`,
+    );
+  }
+}
+
+function nameModel(step: Step, named: { model?: string; provider?: string }): void {
+  step.model = named.model ?? step.model;
+  step.provider = named.provider ?? step.provider;
+}

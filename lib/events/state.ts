@@ -1,0 +1,82 @@
+import type { Json } from '../json.js';
+import type { RunEventOf, Usage } from './schema.js';
+
+export type PartKind = 'text' | 'reasoning';
+
+/** A text or reasoning block, as far as it has come. */
+export interface Part {
+  readonly kind: PartKind;
+  readonly id: string;
+  /** Position among the blocks of its step. */
+  readonly index: number;
+  readonly start: RunEventOf<`${PartKind}.start`>;
+  text: string;
+  open: boolean;
+  signature: string | undefined;
+  redacted: boolean | undefined;
+}
+
+/** A tool call, from its first fragment to its result. */
+export interface Call {
+  readonly kind: 'call';
+  readonly id: string;
+  readonly index: number;
+  readonly start: RunEventOf<'tool.input.start' | 'tool.call'>;
+  name: string;
+  phase: 'streaming' | 'cut' | 'requested' | 'settled';
+  /** The arguments' JSON text, as streamed. */
+  input: string;
+  args: Json;
+  /** The arguments' text, when it was not JSON. */
+  malformed: string | undefined;
+  signature: string | undefined;
+  /** Whether `tool.start` has come. */
+  started: boolean;
+  /** The arguments that the tool runs with, when an approver or a hook changed them. */
+  edited: Json | undefined;
+  /** The progress text so far. */
+  output: string;
+}
+
+export type Block = Part | Call;
+
+/** One model call and its tools. */
+export interface Step {
+  readonly index: number;
+  readonly start: RunEventOf<'step.start'>;
+  readonly blocks: Block[];
+  model: string | undefined;
+  provider: string | undefined;
+  usage: Usage | undefined;
+  response: RunEventOf<'response.end'> | undefined;
+}
+
+/** What the lifecycle knows of an open run. It is live: read it while handling an event, and copy what you keep. */
+export interface RunState {
+  readonly id: string;
+  readonly start: RunEventOf<'run.start'>;
+  readonly parent: RunState | undefined;
+  /** The step in progress. */
+  readonly step: Step | undefined;
+  /** How many steps have started. */
+  readonly steps: number;
+  /** The calls that have no result yet. */
+  readonly calls: ReadonlyMap<string, Call>;
+  /** The approval requests that have no decision yet. */
+  readonly approvals: ReadonlyMap<string, RunEventOf<'approval.request'>>;
+}
+
+/** What an event is about: the lifecycle hands it on with the event, already updated. */
+export type SubjectOf<Type extends string> = Type extends `${PartKind}.${string}`
+  ? Part
+  : Type extends `tool.${string}` | `approval.${string}`
+    ? Call
+    : Type extends 'signature'
+      ? Block
+      : Type extends `step.${string}` | 'response.end'
+        ? Step
+        : undefined;
+
+export function isCall(block: Block): block is Call {
+  return block.kind === 'call';
+}

@@ -1,0 +1,38 @@
+/**
+ * Everything that a dialect is written with. The built-in dialects import nothing else from the library.
+ * @module
+ */
+export {
+  fieldsOf,
+  formOf,
+  readBlocks,
+  textContent,
+  textOf,
+  unknownName,
+  unlessEmpty,
+  unlessUnknown,
+  writeBlocks,
+} from './codec/content.js';
+export { confirmMessage, type FinalBlock } from './codec/decode/confirmMessage.js';
+export type { Decoding } from './codec/decode/decoding.js';
+export type { Notes } from './codec/decode/draft.js';
+export type { Lane } from './codec/decode/lane.js';
+export type { RunWriter } from './codec/decode/runWriter.js';
+export { type Decoder, defineDialect, type Expect, type Rules } from './codec/dialect.js';
+export { type Capability, hasDetails } from './codec/encode/capabilities.js';
+export { finalContent } from './codec/encode/finalContent.js';
+export type { Encoder, EncoderContext, Output, RunTable } from './codec/encode/output.js';
+export { dispatch, ignore, type Table } from './codec/table.js';
+export { asObject, inCallOrder, markStatus, readStatus, safeArgs } from './codec/tools.js';
+export { aborted, completed, type Ending, failed, failureMessage, isInterruption } from './events/ending.js';
+export {
+  type Content,
+  type RunEvent,
+  type RunEventOf,
+  runEventSchema,
+  type StopReason,
+  type Usage,
+} from './events/schema.js';
+export { type Block, type Call, isCall, type Part, type PartKind, type RunState, type Step } from './events/state.js';
+export { addUsage, splitInput } from './events/usage.js';
+export { compact, isJsonObject, type Json, type JsonObject, json, jsonObject, sameJson } from './json.js';

@@ -1,0 +1,90 @@
+import { Observable, type Subscriber } from 'rxjs';
+import { type Limits, resolveLimits } from '../limits.js';
+import { ControlRecord } from './control.js';
+import { type Chunk, RecordReader, slices } from './recordReader.js';
+
+/** The text of a stream, in any of the forms that it is usually at hand in. */
+export type EventSource = Chunk | ArrayBuffer | ReadableStream<Chunk> | AsyncIterable<Chunk> | Response;
+
+/** Enough of an error response's body to hold its message. */
+const errorBodyLength = 64 * 1024;
+
+/**
+ * Reads JSON Lines, server-sent events or a JSON array as an Observable of records, for `decode` or `translate`.
+ * The framing is worked out from the first characters, and how the bytes are split changes nothing.
+ *
+ * What is not an event (`[DONE]`, a record that is cut off or not JSON, an HTTP error) comes as a
+ * {@link ControlRecord}, which `decode` interprets. Unsubscribing cancels the source. An Observable cannot slow its
+ * source, so behind a slow consumer use `translateStream`.
+ *
+ * @example
+ * readEvents(await fetch(url)).pipe(decode(arcturn), summarize());
+ */
+export function readEvents(source: EventSource, options: { limits?: Partial<Limits> } = {}): Observable<unknown> {
+  return new Observable((subscriber) => {
+    const reader = new RecordReader(resolveLimits(options.limits), (record) => subscriber.next(record));
+    const push = (chunk: Chunk) => {
+      for (const slice of slices(chunk)) if (!subscriber.closed) reader.push(slice);
+    };
+    const whole = source instanceof ArrayBuffer ? new Uint8Array(source) : source;
+    if (typeof whole === 'string' || ArrayBuffer.isView(whole)) {
+      push(whole);
+      reader.complete();
+      subscriber.complete();
+      return;
+    }
+    const reading =
+      'ok' in whole && !whole.ok
+        ? readFailure(whole, subscriber)
+        : pump('ok' in whole ? whole.body : whole, subscriber, push).finally(() => reader.complete());
+    reading.then(
+      () => subscriber.complete(),
+      (error: unknown) => subscriber.error(error),
+    );
+  });
+}
+
+async function readFailure({ status, body }: Response, subscriber: Subscriber<unknown>): Promise<void> {
+  const decoder = new TextDecoder();
+  let text = '';
+  const finish = () => subscriber.next(new ControlRecord({ kind: 'http-error', status, text }));
+  await pump(body, subscriber, (chunk) => {
+    text += typeof chunk === 'string' ? chunk : decoder.decode(chunk, { stream: true });
+    if (text.length < errorBodyLength) return;
+    finish();
+    subscriber.complete();
+  });
+  finish();
+}
+
+/** Hands on each chunk until the source ends or the subscriber leaves, which releases the source at once. */
+async function pump(
+  source: ReadableStream<Chunk> | AsyncIterable<Chunk> | null,
+  subscriber: Subscriber<unknown>,
+  push: (chunk: Chunk) => void,
+): Promise<void> {
+  if (source === null) return;
+  const chunks = 'getReader' in source ? iteratorOf(source) : source[Symbol.asyncIterator]();
+  // Nobody is left to hear of a failure to release.
+  subscriber.add(() => void Promise.resolve(chunks.return?.()).catch(() => {}));
+  while (!subscriber.closed) {
+    const next = await chunks.next();
+    if (next.done) return;
+    push(next.value);
+  }
+}
+
+/** A stream's own iterator makes `return` wait for a pending read; cancelling its reader does not. */
+function iteratorOf(stream: ReadableStream<Chunk>): AsyncIterator<Chunk> {
+  const reader = stream.getReader();
+  return {
+    next: async () => {
+      const read = await reader.read();
+      return read.done ? { done: true, value: undefined } : read;
+    },
+    return: async () => {
+      await reader.cancel();
+      return { done: true, value: undefined };
+    },
+  };
+}

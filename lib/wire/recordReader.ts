@@ -1,0 +1,118 @@
+import { parseJson } from '../json.js';
+import { LimitError, type Limits } from '../limits.js';
+import { type Control, ControlRecord } from './control.js';
+import { countLines, type Framer, lineFramer, type RecordSink, sseFramer, valueFramer } from './framers.js';
+import { JsonScanner } from './jsonScanner.js';
+
+/** A piece of a stream's text, split anywhere. */
+export type Chunk = string | Uint8Array;
+
+const doneMarker = '[DONE]';
+const sseStart = /^(?:data|event|id|retry)?:/;
+const undecidedStart = /^(?:[a-z]{0,5}|\{[ \t\r]{0,80})$/;
+
+/** Turns chunks into records: parsed JSON, or a {@link ControlRecord}. It works out the framing, and knows no dialect. */
+export class RecordReader {
+  /** The line, from 1, of the record being handed on. */
+  line = 1;
+  private readonly limits: Limits;
+  private readonly emit: (record: unknown) => void;
+  private readonly decoder = new TextDecoder();
+  private framer: Framer | undefined;
+  /** The first characters, until they show the framing. */
+  private head = '';
+  /** The line of a record that stops half-way. That is truncation if it is the last, and a fault if it is not. */
+  private halfRecord: number | undefined;
+
+  private readonly sink: RecordSink = {
+    record: (text, line) => this.parse(text.trim(), line),
+    unframed: (text, line) => this.control({ kind: 'unframed', text }, line),
+    cut: (line) => {
+      this.halfRecord ??= line;
+    },
+  };
+
+  constructor(limits: Limits, emit: (record: unknown) => void) {
+    this.limits = limits;
+    this.emit = emit;
+  }
+
+  push(chunk: Chunk): void {
+    const text = typeof chunk === 'string' ? chunk : this.decoder.decode(chunk, { stream: true });
+    if (this.framer) return this.framer.feed(text);
+    const start = this.head + text;
+    this.head = start.trimStart();
+    this.line += countLines(start.slice(0, start.length - this.head.length));
+    if (!undecidedStart.test(this.head)) this.begin();
+  }
+
+  complete(): void {
+    this.push(this.decoder.decode());
+    (this.framer ?? this.begin()).end();
+    const line = this.halfRecord;
+    this.halfRecord = undefined;
+    if (line !== undefined) this.control({ kind: 'cut' }, line);
+  }
+
+  private begin(): Framer {
+    const { head } = this;
+    const framerFor = sseStart.test(head) ? sseFramer : /^(?:\[|\{[ \t\r]*\n)/.test(head) ? valueFramer : lineFramer;
+    this.head = '';
+    this.framer = framerFor(this.sink, this.limits, this.line);
+    this.framer.feed(head);
+    return this.framer;
+  }
+
+  private parse(text: string, line: number): void {
+    if (text === '') return;
+    this.reach(line);
+    this.holdToLimits(text);
+    const record = parseJson(text);
+    if (record !== undefined) this.emit(record);
+    else if (text === doneMarker) this.control({ kind: 'done' }, line);
+    else if (this.stopsHalfWay(text)) this.halfRecord = line;
+    else this.control({ kind: 'malformed', line }, line);
+  }
+
+  private holdToLimits(text: string): void {
+    const { limits } = this;
+    // A UTF-16 unit is one to three bytes, so most records need no counting.
+    const mayBeTooLong = text.length * 3 > limits.recordBytes;
+    if (
+      text.length > limits.recordBytes ||
+      (mayBeTooLong && new TextEncoder().encode(text).length > limits.recordBytes)
+    ) {
+      throw new LimitError('recordBytes', limits);
+    }
+    if (text.length > limits.jsonDepth * 2) new JsonScanner(limits).scan(text, 0);
+  }
+
+  private stopsHalfWay(text: string): boolean {
+    return doneMarker.startsWith(text) || (text.startsWith('{') && new JsonScanner(this.limits).scan(text, 0) < 0);
+  }
+
+  private control(control: Control, line: number): void {
+    this.reach(line);
+    this.emit(new ControlRecord(control));
+  }
+
+  /** Moves on to a record, which shows that an unfinished one before it was not the last. */
+  private reach(line: number): void {
+    const earlier = this.halfRecord;
+    this.halfRecord = undefined;
+    if (earlier !== undefined) this.control({ kind: 'malformed', line: earlier }, earlier);
+    this.line = line;
+  }
+}
+
+/** Large enough to make the cost of a call negligible, and small enough to keep what is buffered small. */
+export const sliceLength = 32 * 1024;
+
+/** A chunk of any size, in pieces that can be handled one at a time. */
+export function* slices(chunk: Chunk): Generator<Chunk, void> {
+  for (let start = 0; start < chunk.length; start += sliceLength) {
+    yield typeof chunk === 'string'
+      ? chunk.slice(start, start + sliceLength)
+      : chunk.subarray(start, start + sliceLength);
+  }
+}

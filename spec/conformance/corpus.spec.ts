@@ -1,0 +1,99 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { Detection } from '../../lib/codec/detection.js';
+import { dialects } from '../../lib/dialects/index.js';
+import { readEvents } from '../../lib/index.js';
+import { expectFaithful, expectWellFormed, withLooseIds } from '../support/conformance.js';
+import { collect, decoded, summaryOf, translated, violations, writable } from '../support/run.js';
+
+const root = process.env.AGENT_RX_CORPUS;
+
+/** A folder for each dialect id, where `X.expect.json` holds the summary of `X.jsonl` or `X.sse`. */
+function recordings() {
+  return Object.keys(dialects)
+    .filter((id) => existsSync(join(root, id)))
+    .flatMap((id) => readdirSync(join(root, id)).map((file) => ({ id, file })))
+    .filter(({ file }) => /\.(jsonl|sse)$/.test(file))
+    .map(({ id, file }) => {
+      const events = collect(readEvents(readFileSync(join(root, id, file))));
+      const { oracle, ...expected } = JSON.parse(
+        readFileSync(join(root, id, file.replace(/\w+$/, 'expect.json')), 'utf8'),
+      );
+      return { name: `${id}/${file}`, dialect: dialects[id], events, expected };
+    });
+}
+
+/** The dialect that writes a recording's own shape. */
+function ownShape({ dialect, events }) {
+  if (dialect.id !== 'pi') return dialect;
+  if (!events.some(({ type }) => type === 'agent_start')) return dialects['pi-five'];
+  return events.some(({ type, usage }) => type === 'message_update' && usage) ? dialects['pi-json'] : dialect;
+}
+
+/** An event without pi's drafts, which depend on how far the provider had run ahead, and which are rebuilt. */
+function withoutDrafts(event) {
+  if (event.type === 'message_update') return { ...event.assistantMessageEvent, partial: undefined };
+  // pi 0.73 lists only the failed message when its loop throws.
+  if (event.type === 'agent_end' && event.messages.at(-1).stopReason === 'error') {
+    return { ...event, messages: event.messages.slice(-1) };
+  }
+  const isDraft = event.type === 'message_start' && event.message.role === 'assistant';
+  return isDraft ? { type: event.type, model: event.message.model } : event;
+}
+
+describe.skipIf(!root).each(root ? recordings() : [{ name: 'corpus' }])('$name', (recording) => {
+  const { dialect, events, expected } = recording;
+
+  it('gives its expected summary, from well-formed events', () => {
+    expectWellFormed(decoded(dialect, events));
+    expect(withLooseIds(summaryOf(dialect, events))).toEqual(expected);
+  });
+
+  it('is detected', () => {
+    const detection = new Detection(Object.values(dialects));
+    for (const event of events) detection.push(event);
+    expect(detection.candidates).toContain(dialect);
+  });
+
+  it('passes check unless it is cut off', () => {
+    expect(violations(dialect, events).length > 0).toBe(expected.outcome === 'truncated');
+  });
+
+  it.each(writable)('translates into $id', (target) => {
+    expectFaithful(decoded(dialect, events), target);
+  });
+
+  it('stays valid in every dialect, wherever it is cut', () => {
+    for (let length = 1; length < events.length; length++) {
+      const runs = decoded(dialect, events.slice(0, length));
+      expectWellFormed(runs);
+      if (runs.some(({ type }) => type === 'run.start')) for (const target of writable) expectFaithful(runs, target);
+    }
+  });
+
+  it.skipIf(expected?.outcome === 'truncated')('comes back whole from a trip into its own dialect', () => {
+    const own = ownShape(recording);
+    const output = translated(own, own, events);
+    expect(output.diagnostics.filter(({ kind }) => kind === 'loss')).toEqual([]);
+    const written = output.map(withoutDrafts);
+    let position = 0;
+    const missing = events.map(withoutDrafts).filter((event) => {
+      const found = written.findIndex((candidate, at) => at >= position && equal(candidate, event));
+      if (found >= 0) position = found + 1;
+      return found < 0 && event.delta !== '';
+    });
+    expect(missing).toEqual([]);
+  });
+});
+
+/** Equality, apart from the order of keys and from empty text blocks. */
+function equal(left, right) {
+  const sorted = (_, value) => {
+    if (Array.isArray(value)) return value.filter((item) => item?.text !== '');
+    return value?.constructor === Object
+      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => a.localeCompare(b)))
+      : value;
+  };
+  return JSON.stringify(left, sorted) === JSON.stringify(right, sorted);
+}
