@@ -1,3 +1,5 @@
+export type { Agent, Approval, ApprovalRequest, Approver, RunOptions } from './agent.js';
+export * from './bus/index.js';
 export type { DecodeOptions } from './codec/decode/decoding.js';
 export { type Dialect, defineDialect, type WritableDialect } from './codec/dialect.js';
 export type { Capability } from './codec/encode/capabilities.js';
@@ -16,6 +18,7 @@ export {
 } from './events/schema.js';
 export type { Summary } from './events/summary.js';
 export type { Json } from './json.js';
+export * from './layers/index.js';
 export { defaultLimits, LimitError, type Limits } from './limits.js';
 export { ControlRecord } from './wire/control.js';
 export { readEvents } from './wire/readEvents.js';

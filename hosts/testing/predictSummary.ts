@@ -43,7 +43,7 @@ function survivors(events: readonly RunEvent[], lacks: (capability: Capability) 
       case 'usage':
         return lacks('usage') || (lacks('failed-usage') && failed.has(event.run)) ? [] : event;
       case 'tool.result':
-        return lacks('tool-results') ? [] : event;
+        return lacks('tool-results') || (lacks('cut-calls') && cut.has(key(event))) ? [] : event;
       case 'tool.input.start':
         if (lacks('tool-calls') || (lacks('cut-calls') && cut.has(key(event)))) return [];
         return lacks('server-calls') ? { ...event, server: undefined } : event;

@@ -1,10 +1,11 @@
+import { isJsonObject } from '../json.js';
 import { type Limits, resolveLimits } from '../limits.js';
 import { ControlRecord } from '../wire/control.js';
 import { Decoding } from './decode/decoding.js';
 import type { Dialect, Rules } from './dialect.js';
 import { DecodeError, InvalidEvent } from './errors.js';
 import { dispatch } from './table.js';
-import { asEvent, validate } from './validate.js';
+import { validate } from './validate.js';
 import { Variants } from './variants.js';
 
 /** A place where a stream breaks its dialect's schema or order rules. */
@@ -68,13 +69,12 @@ export class Checking {
   fail(): void {}
 
   private check(record: unknown): void {
-    const unwrapped = this.unwrap ? this.unwrap(record) : record;
-    if (unwrapped === undefined) return;
-    const event = asEvent(unwrapped, this.variants.tag);
+    const event = this.unwrap ? this.unwrap(record) : record;
+    if (!isJsonObject(event)) return;
     const variant = this.variants.find(event);
     if (!variant) return;
     this.event = variant.name;
     const valid = validate(variant, event, this.limits);
-    if (this.rules) dispatch(this.rules.on, String(event[this.variants.tag]), valid);
+    if (this.rules) dispatch(this.rules.on, variant.type, valid);
   }
 }

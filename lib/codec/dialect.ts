@@ -10,6 +10,8 @@ export interface Decoder<Rows = AnyTable> {
   readonly on: Rows;
   /** Called once the source has stopped, before open runs are closed: write whatever is still held back. */
   flush?(): void;
+  /** Called for an SSE stream's `[DONE]` marker. */
+  done?(): void;
 }
 
 /** Reports that an order rule is broken unless the condition holds, and returns the condition. */

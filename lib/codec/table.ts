@@ -1,23 +1,16 @@
 /** One row for each variant of a union, keyed by its tag. A missing row fails to compile. */
-export type Table<Event, Tag extends keyof Event, Context extends unknown[] = []> = {
-  readonly [Type in Event[Tag] & string]: (event: Extract<Event, Record<Tag, Type>>, ...context: Context) => void;
+export type Table<Event, Tag extends keyof Event> = {
+  readonly [Type in Event[Tag] & string]: (event: Extract<Event, Record<Tag, Type>>) => void;
 };
 
 /** A table whose event type has been forgotten. */
-export type AnyTable<Context extends unknown[] = []> = Readonly<
-  Record<string, ((event: never, ...context: Context) => void) | undefined>
->;
+export type AnyTable = Readonly<Record<string, ((event: never) => void) | undefined>>;
 
 /** A row with nothing to do. Say why beside it. */
 export function ignore(): void {}
 
-/** Runs the row for an event's tag, if the table has one. */
-export function dispatch<Context extends unknown[]>(
-  table: AnyTable<Context>,
-  type: string,
-  event: object,
-  ...context: Context
-): void {
+/** Runs the row for an event's tag, if the table has one. The tag must be one that the schema knows. */
+export function dispatch(table: AnyTable, type: string, event: object): void {
   // TypeScript cannot tie a row to its event through a key that is only known at run time.
-  if (Object.hasOwn(table, type)) table[type]?.(event as never, ...context);
+  table[type]?.(event as never);
 }

@@ -24,7 +24,7 @@ export function inCallOrder(write: (call: Call) => void): (step: Step | undefine
     current = step;
     for (let block = step?.blocks[next]; block; block = step?.blocks[++next]) {
       if (block.kind !== 'call') continue;
-      if (block.phase === 'streaming') return;
+      if (block.streaming) return;
       write(block);
     }
   };

@@ -7,13 +7,6 @@ import type { Variant } from './variants.js';
 
 type Issue = z.core.$ZodIssue;
 
-/** The record as an event: an object with a string where its dialect keeps the tag. */
-export function asEvent(record: unknown, tag: string): JsonObject {
-  if (!isJsonObject(record)) throw new InvalidEvent('is not an object');
-  if (typeof record[tag] !== 'string') throw new InvalidEvent('expected a string', { field: tag });
-  return record;
-}
-
 /**
  * Returns the event, fit to read, or throws {@link InvalidEvent}. Vendors run ahead of their published types, so
  * three things pass: a null in an optional field, which is removed; a block or role of an unknown kind; and a new

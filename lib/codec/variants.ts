@@ -8,13 +8,15 @@ const checksBeforeCompiling = 500;
 export class Variant {
   /** The event's tag, and that of its body if it has one: `messageStream/textDelta`. */
   readonly name: string;
+  readonly type: string;
   readonly schema: z.ZodObject;
   private fastest: z.ZodType;
   private checks = 0;
   private readonly keys: KnownKeys;
   private readonly body: { readonly field: string; readonly keys: KnownKeys } | undefined;
 
-  constructor(name: string, schema: z.ZodObject, bodyField: string | undefined) {
+  constructor(type: string, name: string, schema: z.ZodObject, bodyField: string | undefined) {
+    this.type = type;
     this.name = name;
     this.schema = schema;
     this.fastest = schema;
@@ -72,7 +74,7 @@ export class Variants {
   readonly tag: string;
   private readonly bodyField: string | undefined;
   private readonly options: ReadonlyMap<unknown, z.ZodObject>;
-  private readonly built = new Map<unknown, Variant | Nested>();
+  private readonly built = new Map<unknown, Entry>();
 
   /** Shared by every stream in the process, as what has been compiled is. */
   static of(schema: z.ZodDiscriminatedUnion, bodyField: string | undefined): Variants {
@@ -91,38 +93,48 @@ export class Variants {
   find(event: JsonObject): Variant | undefined {
     const type = event[this.tag];
     const found = this.built.get(type) ?? this.build(type);
-    if (found === undefined || found instanceof Variant) return found;
-    const body = event[found.field];
-    const bodyType = isJsonObject(body) ? body[found.tag] : undefined;
-    return typeof bodyType === 'string' ? found.variants.get(bodyType) : found.whole;
+    if (!found?.nested) return found?.whole;
+    const { field, tag, variants } = found.nested;
+    const body = event[field];
+    const bodyType = isJsonObject(body) ? body[tag] : undefined;
+    return typeof bodyType === 'string' ? variants.get(bodyType) : found.whole;
   }
 
-  private build(type: unknown): Variant | Nested | undefined {
+  private build(type: unknown): Entry | undefined {
     const option = this.options.get(type);
     if (!option) return undefined;
     const field = this.bodyField;
-    const whole = new Variant(String(type), option, field);
+    const whole = new Variant(String(type), String(type), option, field);
     const body = field === undefined ? undefined : option.shape[field];
-    const built = field !== undefined && body instanceof z.ZodDiscriminatedUnion ? nest(whole, field, body) : whole;
+    const nested =
+      field !== undefined && body instanceof z.ZodDiscriminatedUnion ? nest(whole, field, body) : undefined;
+    const built = { whole, nested };
     this.built.set(type, built);
     return built;
   }
 }
 
-/** An event whose body is itself a union. `whole` judges one whose body has no tag. */
+/** When an event's body is itself a union, `whole` judges only one whose body has no tag. */
+interface Entry {
+  readonly whole: Variant;
+  readonly nested: Nested | undefined;
+}
+
 interface Nested {
   readonly field: string;
   readonly tag: string;
-  readonly whole: Variant;
   readonly variants: ReadonlyMap<unknown, Variant>;
 }
 
 function nest(whole: Variant, field: string, body: z.ZodDiscriminatedUnion): Nested {
   const variants = new Map<unknown, Variant>();
   for (const [type, option] of optionsByTag(body)) {
-    variants.set(type, new Variant(`${whole.name}/${type}`, whole.schema.extend({ [field]: option }), field));
+    variants.set(
+      type,
+      new Variant(whole.type, `${whole.name}/${type}`, whole.schema.extend({ [field]: option }), field),
+    );
   }
-  return { field, tag: body.def.discriminator, whole, variants };
+  return { field, tag: body.def.discriminator, variants };
 }
 
 function optionsByTag(union: z.ZodDiscriminatedUnion): Map<unknown, z.ZodObject> {

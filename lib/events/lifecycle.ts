@@ -24,8 +24,8 @@ export class Lifecycle implements RunHost {
   readonly strictOrder: boolean;
   readonly sinkFor: (run?: OpenRun) => RunSink;
   readonly runs = new Map<string, OpenRun>();
-  /** All that is kept of finished runs: how the latest top-level one ended, and the calls it left pending. */
-  previous: { readonly id: string; readonly ending: Ending; readonly calls: Map<string, Call> } | undefined;
+  /** All that is kept of finished runs: the calls that the latest top-level one left pending. */
+  private previous: { readonly agent: string | undefined; readonly calls: Map<string, Call> } | undefined;
   private readonly counts = { parts: 0, held: 0 };
   private readonly between: RunSink;
   private readonly unopened = {
@@ -41,9 +41,10 @@ export class Lifecycle implements RunHost {
   }
 
   push(event: RunEvent): void {
-    if (event.type === 'run.start') this.open(event);
-    else if (event.run === undefined) this.between(event);
-    else (this.runs.get(event.run) ?? this.unopened).accept(event);
+    const { type, run } = event;
+    if (type === 'run.start') this.open(event);
+    else if (run === undefined) this.between(event);
+    else (this.runs.get(run) ?? this.unopened).accept(event);
   }
 
   open(start: RunEventOf<'run.start'>): OpenRun {
@@ -72,15 +73,16 @@ export class Lifecycle implements RunHost {
     this.counts[what] += change;
   }
 
-  adopt(id: string): Call | undefined {
-    const call = this.previous?.calls.get(id);
-    this.previous?.calls.delete(id);
+  adopt(id: string, agent: string | undefined): Call | undefined {
+    const calls = this.previous?.agent === agent ? this.previous?.calls : undefined;
+    const call = calls?.get(id);
+    calls?.delete(id);
     return call;
   }
 
-  release(run: OpenRun, ending: Ending): void {
+  release(run: OpenRun): void {
     this.runs.delete(run.id);
     if (run.parent) run.parent.children.delete(run);
-    else this.previous = { id: run.id, ending, calls: run.calls };
+    else this.previous = { agent: run.start.agent, calls: run.calls };
   }
 }

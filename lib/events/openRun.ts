@@ -1,9 +1,9 @@
 import { quote, type Reporter } from '../diagnostics.js';
 import { compact, copyJson, parseJson } from '../json.js';
 import type { Limits } from '../limits.js';
-import { cutsParts, type Ending, truncated } from './ending.js';
-import type { RunEvent, RunEventOf, ToolStatus } from './schema.js';
-import type { Block, Call, Part, PartKind, RunState, Step } from './state.js';
+import { cutsParts, truncated } from './ending.js';
+import type { DeltaType, RunEvent, RunEventOf, ToolStatus } from './schema.js';
+import { type Block, Call, Part, type PartKind, type RunState, type Step } from './state.js';
 import { addUsage, isUnreported } from './usage.js';
 
 export type RunSink = (event: RunEvent, subject?: Block | Step) => void;
@@ -16,9 +16,9 @@ export interface RunHost {
   readonly strictOrder: boolean;
   sinkFor(run: OpenRun): RunSink;
   count(what: 'parts' | 'held', change: number): void;
-  /** Takes over a call that the previous run left without a result. */
-  adopt(call: string): Call | undefined;
-  release(run: OpenRun, ending: Ending): void;
+  /** Takes over a call that the same agent's previous run left without a result. */
+  adopt(call: string, agent: string | undefined): Call | undefined;
+  release(run: OpenRun): void;
 }
 
 type ToolEvent = RunEventOf<'tool.start' | 'tool.progress' | 'tool.result' | 'approval.request' | 'approval.decision'>;
@@ -143,24 +143,28 @@ export class OpenRun implements RunState {
     if (earlier) this.finish(earlier, false);
     const { blocks } = this.respond();
     this.host.count('parts', 1);
-    const { id } = start;
-    const index = blocks.length;
-    const part: Part = { kind, id, index, start, text: '', open: true, signature: undefined, redacted: undefined };
+    const part = new Part(kind, start, blocks.length);
     blocks.push(part);
-    this.parts.set(id, part);
+    this.parts.set(part.id, part);
     this.emit(start, part);
     return part;
   }
 
   private append(kind: PartKind, event: RunEventOf<`${PartKind}.delta`>): void {
-    if (event.text === '') return;
-    let part = this.parts.get(event.id);
+    const { id, text } = event;
+    if (text === '') return;
+    let part = this.parts.get(id);
     if (!part?.open || part.kind !== kind) {
       this.host.report.repair('missing-start', `A ${kind} delta came with no part open; one was started.`);
-      part = this.openPart(kind, { type: `${kind}.start`, run: this.id, id: event.id });
+      part = this.openPart(kind, { type: `${kind}.start`, run: this.id, id });
     }
-    part.text += event.text;
-    this.emit(event, part);
+    this.grow(part, event);
+  }
+
+  /** Adds a delta to the block that it is known to belong to. */
+  grow(block: Block, event: RunEventOf<DeltaType>): void {
+    block.buffer.add(event.text);
+    this.emit(event, block);
   }
 
   private closePart(event: RunEventOf<`${PartKind}.end`>): void {
@@ -181,7 +185,7 @@ export class OpenRun implements RunState {
 
   /** Ends a block that its source left open. */
   private finish(block: Block, cut: boolean): void {
-    if (block.kind === 'call' ? block.phase !== 'streaming' : !block.open) return;
+    if (block.kind === 'call' ? !block.streaming : !block.open) return;
     if (!cut) this.host.report.repair('missing-end', `A ${block.kind} block was left open; it was ended.`);
     const address = { run: this.id, id: block.id };
     if (block.kind !== 'call') this.closePart({ type: `${block.kind}.end`, ...address, ...(cut && { cut }) });
@@ -192,21 +196,7 @@ export class OpenRun implements RunState {
   private addCall(start: Call['start']): Call {
     const { blocks } = this.respond();
     this.host.count('parts', 1);
-    const call: Call = {
-      kind: 'call',
-      id: start.id,
-      index: blocks.length,
-      start,
-      name: start.name,
-      phase: 'streaming',
-      input: '',
-      args: {},
-      malformed: undefined,
-      signature: undefined,
-      started: false,
-      edited: undefined,
-      output: '',
-    };
+    const call = new Call(start, blocks.length);
     blocks.push(call);
     this.calls.set(call.id, call);
     return call;
@@ -220,23 +210,23 @@ export class OpenRun implements RunState {
   private appendInput(event: RunEventOf<'tool.input.delta'>): void {
     if (event.text === '') return;
     const call = this.calls.get(event.id);
-    if (call?.phase !== 'streaming') return this.stray(event);
-    call.input += event.text;
-    this.emit(event, call);
+    if (!call?.streaming) return this.stray(event);
+    this.grow(call, event);
   }
 
   private cutInput(event: RunEventOf<'tool.input.cut'>): void {
     const call = this.calls.get(event.id);
-    if (call?.phase !== 'streaming') return this.stray(event);
-    call.phase = 'cut';
+    if (!call?.streaming) return this.stray(event);
+    call.streaming = false;
+    call.cut = true;
     this.host.count('parts', -1);
     this.emit(event, call);
   }
 
   private request(event: RunEventOf<'tool.call'>): void {
     const call = this.calls.get(event.id) ?? this.addCall(event);
-    if (call.phase !== 'streaming') return this.stray(event);
-    call.phase = 'requested';
+    if (!call.streaming) return this.stray(event);
+    call.streaming = false;
     call.name = event.name;
     call.args = event.args;
     call.malformed = event.malformed;
@@ -259,7 +249,7 @@ export class OpenRun implements RunState {
 
   /** The call that a tool event names: one of this run's, or one that the previous run left pending. */
   findCall(id: string): Call | undefined {
-    const call = this.calls.get(id) ?? this.host.adopt(id);
+    const call = this.calls.get(id) ?? this.host.adopt(id, this.start.agent);
     if (call) this.calls.set(id, call);
     return call;
   }
@@ -298,14 +288,14 @@ export class OpenRun implements RunState {
         return true;
       case 'tool.result':
         this.decideApprovals(impliedVerdicts[event.status], call.id);
-        call.phase = 'settled';
         return this.calls.delete(call.id);
     }
   }
 
   private decideApprovals(verdict: RunEventOf<'approval.decision'>['verdict'], only?: string): void {
     for (const { id, call } of this.approvals.values()) {
-      if ((only ?? call) === call) this.runTool({ type: 'approval.decision', run: this.id, id, call, verdict });
+      if ((only ?? call) !== call) continue;
+      this.runTool({ type: 'approval.decision', run: this.id, id, call, verdict, implied: true });
     }
   }
 
@@ -319,8 +309,9 @@ export class OpenRun implements RunState {
     if (this.responding) this.endResponse(compact({ type: 'response.end', run: this.id, stop, error }));
     if (stop) this.decideApprovals('cancelled');
     if (this.step) this.endStep({ type: 'step.end', run: this.id });
-    const calls = [...this.calls.values()].filter((call) => call.phase !== 'cut').map((call) => call.id);
-    this.host.release(this, { outcome, error });
+    for (const { id, cut } of this.calls.values()) if (cut) this.calls.delete(id);
+    const calls = [...this.calls.keys()];
+    this.host.release(this);
     this.emit(calls.length > 0 ? { ...event, pending: { calls, approvals: [...this.approvals.keys()] } } : event);
   }
 

@@ -92,6 +92,7 @@ export const runEventSchema = z.discriminatedUnion('type', [
     verdict: z.enum(['allow', 'deny', 'cancelled']),
     reason: z.string().optional(),
     args: jsonObject.optional(),
+    implied: z.boolean().optional(),
   }),
   inRun('tool.start', { id, args: json.optional() }),
   inRun('tool.progress', {
@@ -130,6 +131,12 @@ export type RunEventOf<Type extends RunEventType> = Extract<RunEvent, { type: Ty
 
 /** The events that can also fall between runs. */
 export type LooseEvent = RunEventOf<'input' | 'state' | 'notice' | 'custom' | 'native' | 'echo'>;
+
+export type DeltaType = 'text.delta' | 'reasoning.delta' | 'tool.input.delta';
+
+export function isDelta(type: string | undefined): type is DeltaType {
+  return type === 'text.delta' || type === 'reasoning.delta' || type === 'tool.input.delta';
+}
 
 export type Content = z.infer<typeof content>;
 export type Extra = z.infer<typeof extra>;

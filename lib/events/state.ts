@@ -1,41 +1,67 @@
 import type { Json } from '../json.js';
 import type { RunEventOf, Usage } from './schema.js';
+import { TextBuffer } from './textBuffer.js';
 
 export type PartKind = 'text' | 'reasoning';
 
 /** A text or reasoning block, as far as it has come. */
-export interface Part {
+export class Part {
   readonly kind: PartKind;
   readonly id: string;
   /** Position among the blocks of its step. */
   readonly index: number;
   readonly start: RunEventOf<`${PartKind}.start`>;
-  text: string;
-  open: boolean;
+  readonly buffer = new TextBuffer();
+  open = true;
   signature: string | undefined;
   redacted: boolean | undefined;
+
+  constructor(kind: PartKind, start: Part['start'], index: number) {
+    this.kind = kind;
+    this.id = start.id;
+    this.index = index;
+    this.start = start;
+  }
+
+  get text(): string {
+    return this.buffer.toString();
+  }
 }
 
 /** A tool call, from its first fragment to its result. */
-export interface Call {
-  readonly kind: 'call';
+export class Call {
+  readonly kind = 'call';
   readonly id: string;
   readonly index: number;
   readonly start: RunEventOf<'tool.input.start' | 'tool.call'>;
+  readonly buffer = new TextBuffer();
   name: string;
-  phase: 'streaming' | 'cut' | 'requested' | 'settled';
-  /** The arguments' JSON text, as streamed. */
-  input: string;
-  args: Json;
+  /** Whether its arguments are still coming. */
+  streaming = true;
+  /** Whether its arguments were cut off. Such a call cannot run, though its source may still give it a failed result. */
+  cut = false;
+  args: Json = {};
   /** The arguments' text, when it was not JSON. */
   malformed: string | undefined;
   signature: string | undefined;
   /** Whether `tool.start` has come. */
-  started: boolean;
+  started = false;
   /** The arguments that the tool runs with, when an approver or a hook changed them. */
   edited: Json | undefined;
   /** The progress text so far. */
-  output: string;
+  output = '';
+
+  constructor(start: Call['start'], index: number) {
+    this.id = start.id;
+    this.index = index;
+    this.start = start;
+    this.name = start.name;
+  }
+
+  /** The arguments' JSON text, as streamed. */
+  get input(): string {
+    return this.buffer.toString();
+  }
 }
 
 export type Block = Part | Call;

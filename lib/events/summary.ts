@@ -1,5 +1,6 @@
 import type { Json } from '../json.js';
 import type { Outcome, RunEvent } from './schema.js';
+import { TextBuffer } from './textBuffer.js';
 
 export interface ToolSummary {
   id: string;
@@ -26,7 +27,9 @@ export interface Summary {
 
 /** Folds run events into a {@link Summary}. */
 export class Summarizer {
-  private readonly summary: Summary = { text: '', reasoning: '', tools: [], outcome: 'truncated', usage: null };
+  private readonly text = new TextBuffer();
+  private readonly reasoning = new TextBuffer();
+  private readonly summary: Omit<Summary, 'text' | 'reasoning'> = { tools: [], outcome: 'truncated', usage: null };
   /** The calls of each open top-level run. */
   private readonly runs = new Map<string, Map<string, ToolSummary>>();
   private readonly subagents = new Set<string>();
@@ -42,17 +45,18 @@ export class Summarizer {
   }
 
   result(): Summary {
-    return this.runs.size > 0 ? { ...this.summary, outcome: 'truncated' } : this.summary;
+    const outcome = this.runs.size > 0 ? 'truncated' : this.summary.outcome;
+    return { text: this.text.toString(), reasoning: this.reasoning.toString(), ...this.summary, outcome };
   }
 
   private fold(event: RunEvent, run: string): void {
     const { summary } = this;
     switch (event.type) {
       case 'text.delta':
-        summary.text += event.text;
+        this.text.add(event.text);
         break;
       case 'reasoning.delta':
-        summary.reasoning += event.text;
+        this.reasoning.add(event.text);
         break;
       case 'tool.input.start':
       case 'tool.call': {

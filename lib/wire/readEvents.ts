@@ -3,8 +3,8 @@ import { type Limits, resolveLimits } from '../limits.js';
 import { ControlRecord } from './control.js';
 import { type Chunk, RecordReader, slices } from './recordReader.js';
 
-/** The text of a stream, in any of the forms that it is usually at hand in. */
-export type EventSource = Chunk | ArrayBuffer | ReadableStream<Chunk> | AsyncIterable<Chunk> | Response;
+/** A stream in any of the forms that it is usually at hand in. An SDK's iterator yields events that are parsed already. */
+export type EventSource = Chunk | ArrayBuffer | ReadableStream<Chunk> | AsyncIterable<Chunk | object> | Response;
 
 /** Enough of an error response's body to hold its message. */
 const errorBodyLength = 64 * 1024;
@@ -23,11 +23,12 @@ const errorBodyLength = 64 * 1024;
 export function readEvents(source: EventSource, options: { limits?: Partial<Limits> } = {}): Observable<unknown> {
   return new Observable((subscriber) => {
     const reader = new RecordReader(resolveLimits(options.limits), (record) => subscriber.next(record));
-    const push = (chunk: Chunk) => {
+    const push = (chunk: Chunk | object) => {
+      if (!isChunk(chunk)) return subscriber.next(chunk);
       for (const slice of slices(chunk)) if (!subscriber.closed) reader.push(slice);
     };
     const whole = source instanceof ArrayBuffer ? new Uint8Array(source) : source;
-    if (typeof whole === 'string' || ArrayBuffer.isView(whole)) {
+    if (isChunk(whole)) {
       push(whole);
       reader.complete();
       subscriber.complete();
@@ -44,12 +45,16 @@ export function readEvents(source: EventSource, options: { limits?: Partial<Limi
   });
 }
 
+function isChunk(value: unknown): value is Chunk {
+  return typeof value === 'string' || ArrayBuffer.isView(value);
+}
+
 async function readFailure({ status, body }: Response, subscriber: Subscriber<unknown>): Promise<void> {
   const decoder = new TextDecoder();
   let text = '';
   const finish = () => subscriber.next(new ControlRecord({ kind: 'http-error', status, text }));
   await pump(body, subscriber, (chunk) => {
-    text += typeof chunk === 'string' ? chunk : decoder.decode(chunk, { stream: true });
+    text += decoder.decode(chunk, { stream: true });
     if (text.length < errorBodyLength) return;
     finish();
     subscriber.complete();
@@ -58,10 +63,10 @@ async function readFailure({ status, body }: Response, subscriber: Subscriber<un
 }
 
 /** Hands on each chunk until the source ends or the subscriber leaves, which releases the source at once. */
-async function pump(
-  source: ReadableStream<Chunk> | AsyncIterable<Chunk> | null,
+async function pump<Item>(
+  source: ReadableStream<Item> | AsyncIterable<Item> | null,
   subscriber: Subscriber<unknown>,
-  push: (chunk: Chunk) => void,
+  push: (item: Item) => void,
 ): Promise<void> {
   if (source === null) return;
   const chunks = 'getReader' in source ? iteratorOf(source) : source[Symbol.asyncIterator]();
@@ -75,7 +80,7 @@ async function pump(
 }
 
 /** A stream's own iterator makes `return` wait for a pending read; cancelling its reader does not. */
-function iteratorOf(stream: ReadableStream<Chunk>): AsyncIterator<Chunk> {
+function iteratorOf<Item>(stream: ReadableStream<Item>): AsyncIterator<Item> {
   const reader = stream.getReader();
   return {
     next: async () => {

@@ -56,6 +56,7 @@ const runOfDepth = fc.memo((depth) => {
     args: fc.oneof({ weight: 5, arbitrary: object }, { weight: 1, arbitrary: anyJson }),
     streamed: fc.boolean(),
     malformed: rarely(10),
+    cut: rarely(15),
     server: rarely(10),
     signature: maybe(fc.constant('Y2FsbA=='), 4),
     approval: maybe(fc.constantFrom('allow', 'deny', 'unanswered'), 3),
@@ -118,10 +119,12 @@ function blockEvents(block, id) {
     text: fragment,
   }));
   const streamed = block.streamed ? [{ type: 'tool.input.start', id, name: 'tool', server }, ...fragments] : [];
+  if (block.streamed && block.cut) return [...streamed, { type: 'tool.input.cut', id }];
   return [...streamed, { type: 'tool.call', id, name: 'tool', args, signature, malformed, server }];
 }
 
-function toolEvents({ approval, started, progress, child, result }, id, run) {
+function toolEvents({ streamed, cut, approval, started, progress, child, result }, id, run) {
+  if (streamed && cut) return result ? [{ type: 'tool.result', id, status: 'failed', content: [] }] : [];
   const ask = approval ? [{ type: 'approval.request', id: `ask-${id}`, call: id }] : [];
   if (approval === 'unanswered') return ask;
   if (approval) ask.push({ type: 'approval.decision', id: `ask-${id}`, call: id, verdict: approval });
@@ -152,7 +155,11 @@ function stepEvents(step, name, run) {
     ),
     ...tools(true).flat(),
     ...spent('response'),
-    { type: 'response.end', stop: step.stop, error: failed ? { message: 'Overloaded' } : undefined },
+    {
+      type: 'response.end',
+      stop: !failed && calls.some(({ block }) => block.streamed && block.cut) ? 'length' : step.stop,
+      error: failed ? { message: 'Overloaded' } : undefined,
+    },
     ...(failed ? [] : interleave(tools(undefined), step.shuffle)),
     ...(step.aside ? [step.aside] : []),
     ...spent('tools'),

@@ -8,7 +8,7 @@ export function expectWellFormed(events) {
   const runs = new Map();
   let leftPending = new Set();
   const faults = [];
-  events.forEach((event, index) => {
+  const follow = (event, index) => {
     const must = (condition, rule) => condition || faults.push(`${index} ${event.type}: ${rule}`);
     must(runEventSchema.safeParse(event).success, 'fits the schema');
     if (event.run === undefined) return;
@@ -34,7 +34,10 @@ export function expectWellFormed(events) {
       'step.start': () => move('between', 'responding'),
       'response.end': () => move('responding', 'tools'),
       'step.end': () => move('tools', 'between'),
-      'tool.input.cut': () => must(run.open.delete(`tool ${event.id}`), 'closes an open input'),
+      'tool.input.cut': () => {
+        must(run.open.delete(`tool ${event.id}`), 'closes an open input');
+        run.calls.add(event.id);
+      },
       'tool.call': () => {
         if (!run.open.delete(`tool ${event.id}`)) opens();
         run.calls.add(event.id);
@@ -59,7 +62,8 @@ export function expectWellFormed(events) {
     } else if (event.type.endsWith('.delta'))
       must(run.open.has(`${family} ${event.id}`) && event.text, 'adds to an open part');
     else if (event.type.endsWith('.end')) must(run.open.delete(`${family} ${event.id}`), 'closes an open part');
-  });
+  };
+  events.forEach(follow);
   expect(faults).toEqual([]);
   expect([...runs.keys()], 'runs left open').toEqual([]);
   expect(viaJson(events), 'plain JSON').toStrictEqual([...events]);
@@ -79,9 +83,15 @@ export function expectFaithful(events, target) {
   expect(viaJson(output), 'plain JSON').toStrictEqual([...output]);
   expectWellFormed(decoded(target, output));
 
-  const before = withLooseIds(summaryOfRuns(events));
-  const after = withLooseIds(summaryOf(target, output));
-  expect(after).toEqual(withLooseIds(predictSummary(events, target.capabilities)));
+  // Between the calls of agents that run at once there is no order to keep.
+  const agents = new Set(
+    events.filter(({ type, parent }) => type === 'run.start' && !parent).map(({ agent }) => agent),
+  );
+  const byId = (tools) => tools.toSorted((left, right) => left.id.localeCompare(right.id));
+  const comparable = (summary) => withLooseIds(agents.size > 1 ? { ...summary, tools: byId(summary.tools) } : summary);
+  const before = comparable(summaryOfRuns(events));
+  const after = comparable(summaryOf(target, output));
+  expect(after).toEqual(comparable(predictSummary(events, target.capabilities)));
 
   const reordered = output.codes.includes('runs-serialised');
   const explanations = {

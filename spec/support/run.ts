@@ -3,7 +3,7 @@ import { Checking } from '../../lib/codec/checking.js';
 import { dialects } from '../../lib/dialects/index.js';
 import { decode, encode, summarize, translate } from '../../operators/index.js';
 
-export const writable = Object.values(dialects);
+export const writable = Object.values(dialects).filter((dialect) => 'encoder' in dialect);
 
 /** What a synchronous Observable gives, and how it ends. */
 export function settle(source) {

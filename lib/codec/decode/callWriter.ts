@@ -36,7 +36,7 @@ export class CallWriter {
   /** Starts a call whose arguments will stream. */
   open(key: Key, opening: Opening): void {
     const known = this.keyed.get(key);
-    if (known?.kind === 'call' && known.phase === 'streaming' && sourceIdOf(known) === opening.id) {
+    if (known?.kind === 'call' && known.streaming && sourceIdOf(known) === opening.id) {
       this.run.report.repair('stray-event', 'A tool call was started twice; the second start was dropped.');
       return;
     }
@@ -50,8 +50,10 @@ export class CallWriter {
   append(key: Key, text: string): void {
     if (text === '') return;
     const call = this.keyed.get(key);
-    if (call?.kind === 'call') this.run.delta('tool.input.delta', call.id, text);
-    else if (call) call.input += text;
+    if (call?.kind === 'unnamed') call.input += text;
+    else if (call?.streaming) this.run.delta('tool.input.delta', call, text);
+    else if (call)
+      this.run.report.repair('stray-event', 'Tool arguments came after their call had ended, and were dropped.');
     else {
       this.run.report.repair('missing-start', 'Tool arguments came with no call open; they wait for its name.');
       this.open(key, {});
@@ -68,7 +70,7 @@ export class CallWriter {
   request(whole: WholeCall, key?: Key): Call | undefined {
     let call = key === undefined ? undefined : this.keyed.get(key);
     if (call?.kind === 'unnamed' && key !== undefined) call = this.announce(key, call, whole);
-    if (call?.kind === 'call' && (call.phase === 'streaming' || sourceIdOf(call) === whole.id)) {
+    if (call?.kind === 'call' && (call.streaming || sourceIdOf(call) === whole.id)) {
       return this.complete(call, whole);
     }
     this.run.parts.pause();
@@ -90,7 +92,7 @@ export class CallWriter {
   /** Ends a streaming call, whose arguments are then parsed from its fragments. */
   close(key: Key): void {
     const call = this.keyed.get(key);
-    if (call?.kind === 'call' && call.phase === 'streaming') this.run.state.requestStreamed(call);
+    if (call?.kind === 'call' && call.streaming) this.run.state.requestStreamed(call);
   }
 
   /** Announces the first call that is still waiting for a name, if there is one. */
@@ -144,8 +146,8 @@ export class CallWriter {
     if (this.keyed.get(key) === unnamed) this.run.lifecycle.count('parts', -1);
     const ids = this.claim(id);
     this.run.emit({ type: 'tool.input.start', ...unnamed.opening, ...ids, name: name || 'unknown' });
-    this.run.delta('tool.input.delta', ids.id, unnamed.input);
     const call = this.run.state.calls.get(ids.id);
+    if (call && unnamed.input !== '') this.run.delta('tool.input.delta', call, unnamed.input);
     if (call) this.keyed.set(key, call);
     return call;
   }

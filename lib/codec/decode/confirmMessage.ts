@@ -91,7 +91,7 @@ function callMatcher(run: RunWriter, cut: boolean) {
     const call = id === undefined ? run.calls.nameNext(whole) : run.state.calls.get(id);
     if (!call) return id === undefined ? run.calls.request(whole) : undefined;
     // The arguments of a call that was cut off are only a preview parser's guess.
-    if (call.phase === 'streaming' && !cut) run.calls.complete(call, whole);
+    if (call.streaming && !cut) run.calls.complete(call, whole);
     const { signature } = whole;
     if (signature !== undefined && signature !== call.signature) {
       run.emit({ type: 'signature', of: 'call', id: call.id, signature });

@@ -2,13 +2,13 @@ import { createReporter, type Diagnostic, type Reporter } from '../../diagnostic
 import { type Ending, failedWith, truncated } from '../../events/ending.js';
 import { Lifecycle } from '../../events/lifecycle.js';
 import type { LooseEvent, RunEvent, RunEventOf, RunEventType } from '../../events/schema.js';
-import { compact, copyJson, isEmpty, type JsonObject } from '../../json.js';
+import { compact, copyJson, isEmpty, isJsonObject } from '../../json.js';
 import { type Limits, resolveLimits } from '../../limits.js';
 import { type Control, ControlRecord } from '../../wire/control.js';
 import { type Decoder, type Dialect, isWritable } from '../dialect.js';
 import { DecodeError, InvalidEvent } from '../errors.js';
-import { dispatch } from '../table.js';
-import { asEvent, validate } from '../validate.js';
+import { type AnyTable, dispatch } from '../table.js';
+import { validate } from '../validate.js';
 import { Variants } from '../variants.js';
 import type { Draft, Fields, Notes } from './draft.js';
 import { failureIn } from './failureIn.js';
@@ -45,6 +45,8 @@ export class Decoding {
   private readonly unwrap: ((record: unknown) => unknown) | undefined;
   private readonly main: Lane;
   private readonly decoder: Decoder;
+  private readonly rows: AnyTable;
+  private readonly openFields: Dialect['openFields'];
 
   constructor(dialect: Dialect, options: DecodeOptions, emit: (event: RunEvent) => void) {
     let runs = 0;
@@ -58,6 +60,8 @@ export class Decoding {
     this.unwrap = dialect.unwrap?.();
     this.main = this.lane();
     this.decoder = dialect.decoder(this.main, this);
+    this.rows = this.decoder.on;
+    this.openFields = dialect.openFields;
   }
 
   push(record: unknown): void {
@@ -87,22 +91,23 @@ export class Decoding {
   }
 
   /**
-   * Validates an event, as is done for each record; a decoder calls it for one nested in another.
-   * An event of an unknown type goes to `lane` as `native`, and gives `undefined`.
+   * Validates an event and runs its row, as is done for each record; a decoder calls it for one nested in another.
+   * An event of an unknown type goes to `lane` as `native`.
    */
-  read(record: unknown, lane: Lane): JsonObject | undefined {
-    const event = asEvent(record, this.variants.tag);
-    const variant = this.variants.find(event);
+  read(record: unknown, table: AnyTable, lane: Lane): void {
+    if (!isJsonObject(record)) throw new InvalidEvent('is not an object');
+    const variant = this.variants.find(record);
     if (!variant) {
-      lane.native(event);
-      return undefined;
+      const { tag } = this.variants;
+      if (typeof record[tag] !== 'string') throw new InvalidEvent('expected a string', { field: tag });
+      return lane.native(record);
     }
     this.known++;
-    const valid = validate(variant, event, this.limits, this.dialect.openFields);
-    const fields = variant.unknownFields(valid);
+    const event = validate(variant, record, this.limits, this.openFields);
+    const fields = variant.unknownFields(event);
     if (fields && isWritable(this.dialect))
       lane.emit({ type: 'echo', fields, form: { unknownFieldsOf: variant.name } });
-    return valid;
+    dispatch(table, variant.type, event);
   }
 
   /** A copy of something that a decoder holds back, since its source may reuse the object. */
@@ -127,15 +132,13 @@ export class Decoding {
 
   private decode(record: unknown): void {
     const unwrapped = this.unwrap ? this.unwrap(record) : record;
-    if (unwrapped === undefined && record !== undefined) return;
-    const event = this.read(unwrapped, this.main);
-    if (event) dispatch(this.decoder.on, String(event[this.variants.tag]), event);
+    if (unwrapped !== undefined || record === undefined) this.read(unwrapped, this.rows, this.main);
   }
 
   private control(control: Control): void {
     switch (control.kind) {
       case 'done':
-        return;
+        return this.decoder.done?.();
       case 'cut':
         this.cut = true;
         return;

@@ -109,6 +109,6 @@ export class PartWriter {
   }
 
   private write(part: Part, text: string): void {
-    this.run.delta(part.kind === 'text' ? 'text.delta' : 'reasoning.delta', part.id, text);
+    this.run.delta(part.kind === 'text' ? 'text.delta' : 'reasoning.delta', part, text);
   }
 }

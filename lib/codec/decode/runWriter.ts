@@ -2,14 +2,13 @@ import type { Reporter } from '../../diagnostics.js';
 import { cutsParts, type Ending, truncated } from '../../events/ending.js';
 import type { Lifecycle } from '../../events/lifecycle.js';
 import type { OpenRun } from '../../events/openRun.js';
-import type { RunEventOf } from '../../events/schema.js';
+import type { DeltaType, RunEventOf } from '../../events/schema.js';
+import type { Block } from '../../events/state.js';
 import { usageSince } from '../../events/usage.js';
 import { CallWriter } from './callWriter.js';
 import type { Decoding } from './decoding.js';
 import type { Details, Draft, Notes } from './draft.js';
 import { PartWriter } from './partWriter.js';
-
-type DeltaType = 'text.delta' | 'reasoning.delta' | 'tool.input.delta';
 
 /** What a decoder's rows write one run with. Order is the lifecycle's business; this maps the source's ids to ours. */
 export class RunWriter {
@@ -43,10 +42,11 @@ export class RunWriter {
     this.state.accept(this.stream.stamp(draft, this.id));
   }
 
-  /** A delta holds only strings, so it needs none of the copying that {@link emit} does. */
-  delta(type: DeltaType, id: string, text: string): void {
+  /** Adds text, not empty, to an open block. A delta holds only strings, so it needs none of the copying that {@link emit} does. */
+  delta(type: DeltaType, block: Block, text: string): void {
     const { at } = this.stream;
-    this.state.accept(at === undefined ? { type, run: this.id, id, text } : { type, run: this.id, id, text, at });
+    const { id } = block;
+    this.state.grow(block, at === undefined ? { type, run: this.id, id, text } : { type, run: this.id, id, text, at });
   }
 
   startStep(details?: Details<'step.start'>): void {

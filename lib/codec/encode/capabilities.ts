@@ -85,8 +85,6 @@ export class LossAudit {
   }
 
   check(event: RunEvent): void {
-    // A delta needs nothing that the start of its part did not.
-    if (event.type === 'text.delta' || event.type === 'reasoning.delta' || event.type === 'tool.input.delta') return;
     // When the first need is not met the whole event is lost, and its details go without saying.
     const [whole, ...details] = this.needs(event);
     // What was read from this very dialect, with notes on how it was written, has a place in it.
@@ -127,7 +125,7 @@ export class LossAudit {
       case 'signature':
         return [`${event.of}-signatures`];
       case 'tool.input.cut':
-        return ['cut-calls'];
+        return ['cut-calls', this.run?.calls.get(event.id)?.start.server && 'server-calls'];
       case 'tool.call':
         return [
           'tool-calls',
@@ -139,7 +137,7 @@ export class LossAudit {
       case 'approval.request':
         return ['approval-requests'];
       case 'approval.decision':
-        return ['approval-decisions', event.args !== undefined && 'edited-arguments'];
+        return [!event.implied && 'approval-decisions', event.args !== undefined && 'edited-arguments'];
       case 'tool.start':
         return [false, event.args !== undefined && 'edited-arguments'];
       case 'tool.progress':

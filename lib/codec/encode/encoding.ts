@@ -2,13 +2,12 @@ import { createReporter, type Diagnostic, quote, type Reporter } from '../../dia
 import { failedWith } from '../../events/ending.js';
 import { Lifecycle } from '../../events/lifecycle.js';
 import type { RunSink } from '../../events/openRun.js';
-import type { Content, RunEvent } from '../../events/schema.js';
+import { type Content, isDelta, type RunEvent } from '../../events/schema.js';
 import type { RunState } from '../../events/state.js';
 import { type Limits, resolveLimits } from '../../limits.js';
 import { isOwn, type WritableDialect } from '../dialect.js';
-import type { AnyTable } from '../table.js';
 import { type Capability, capabilities, LossAudit } from './capabilities.js';
-import type { Encoder, Output } from './output.js';
+import type { Encoder, Output, RunTable } from './output.js';
 import { Scheduler, type SubagentPolicy } from './scheduler.js';
 import { UnknownFields } from './unknownFields.js';
 
@@ -80,6 +79,7 @@ export class Encoding<Event, Options> {
 
   /** The one place where what belongs to another dialect is taken out, so that no encoder can leak it. */
   private admit(given: RunEvent): void {
+    if (given.extra === undefined && isDelta(given.type)) return this.lifecycle.push(given);
     let event = given;
     if (event.extra && !isOwn(this.dialect, event.extra.dialect)) {
       const { extra, ...modelled } = event;
@@ -107,11 +107,13 @@ export class Encoding<Event, Options> {
     const followsAnother = run && !run.parent && this.runs++ > 0 && run.start.dialect !== this.dialect.id;
     if (followsAnother && !this.can.has('run-boundaries')) lose('run-boundaries');
     const audit = new LossAudit(this.dialect.id, this.can, run, lose);
-    const table: AnyTable<[never]> = run ? this.encoder.run(run) : this.encoder.between;
+    const table: Partial<RunTable> = run ? this.encoder.run(run) : this.encoder.between;
     return (event, subject) => {
-      const row = table[event.type];
-      if (!row) throw new TypeError(`encode takes run events, and ${quote(String(event.type))} is not one here.`);
-      audit.check(event);
+      const { type } = event;
+      const row = table[type];
+      if (!row) throw new TypeError(`encode takes run events, and ${quote(String(type))} is not one here.`);
+      // A delta needs nothing that the start of its part did not.
+      if (!isDelta(type)) audit.check(event);
       // TypeScript cannot tie a row to its event through a key that is only known at run time.
       row(event as never, subject as never);
     };

@@ -1,6 +1,6 @@
 import { quote, type Reporter } from '../../diagnostics.js';
 import { type Ending, truncated } from '../../events/ending.js';
-import type { RunEvent, RunEventOf } from '../../events/schema.js';
+import { type DeltaType, isDelta, type RunEvent, type RunEventOf } from '../../events/schema.js';
 import { compact } from '../../json.js';
 import { LimitError, type Limits } from '../../limits.js';
 import type { Capability } from './capabilities.js';
@@ -11,6 +11,7 @@ export type SubagentPolicy = 'drop' | 'separate';
 /** A top-level run, with its sub-agents. */
 interface Family {
   readonly id: string;
+  readonly start: RunEventOf<'run.start'>;
   readonly lane: string;
   /** Its events so far, while another run has its lane. */
   held: RunEvent[] | undefined;
@@ -36,7 +37,7 @@ export class Scheduler {
   /** For each lane, the run being written and then those waiting. */
   private readonly lanes = new Map<string, Family[]>();
   private readonly queued = new Map<string, RunEventOf<'input'>>();
-  private lastEnd: RunEventOf<'run.end'> | undefined;
+  private lastEnded: (Ending & { readonly start: RunEventOf<'run.start'> }) | undefined;
   private heldCount = 0;
 
   constructor(options: Options) {
@@ -44,12 +45,15 @@ export class Scheduler {
   }
 
   push(event: RunEvent): void {
-    if (event.type === 'run.start') this.admit(event);
-    else if (event.run === undefined) this.pushBetween(event);
+    const { type, run } = event;
+    if (type === 'run.start') this.admit(event);
+    else if (run === undefined) this.pushBetween(event);
     else {
-      const family = this.families.get(event.run) ?? this.admitUnstarted(event, event.run);
-      if (event.type === 'run.end') this.families.delete(event.run);
-      if (family !== 'dropped') this.route(family, event);
+      const family = this.families.get(run) ?? this.admitUnstarted(event, run);
+      if (type === 'run.end') this.families.delete(run);
+      if (family === 'dropped') return;
+      if (type === 'run.end' && run === family.id) this.end(family, event);
+      else this.route(family, event);
     }
   }
 
@@ -97,7 +101,7 @@ export class Scheduler {
   private enqueue(start: RunEventOf<'run.start'>): Family {
     const lane = this.options.can.has('concurrent-runs') ? (start.agent ?? '') : '';
     const families = this.lanes.get(lane) ?? [];
-    const family: Family = { id: start.run, lane, held: families.length > 0 ? [] : undefined };
+    const family: Family = { id: start.run, start, lane, held: families.length > 0 ? [] : undefined };
     if (family.held) this.options.report.repair('runs-serialised', 'A run began during another, and waits for it.');
     families.push(family);
     this.lanes.set(lane, families);
@@ -105,28 +109,39 @@ export class Scheduler {
   }
 
   private admitUnstarted(event: RunEvent, run: string): Family | 'dropped' {
-    const late = this.lastEnd?.run === run ? this.lastEnd : undefined;
+    const late = this.lastEnded?.start.run === run ? this.lastEnded : undefined;
     if (late && event.type === 'run.end' && (event.outcome === 'completed' || late.outcome !== 'completed')) {
       this.options.report.repair('stray-event', 'A run that had ended was ended again; the first ending stands.');
       return 'dropped';
     }
     this.options.report.repair('missing-start', `Run ${quote(run)} was not open; it was started.`);
-    const family = this.admit({ type: 'run.start', run });
+    const family = this.admit(
+      compact({ type: 'run.start', run, agent: late?.start.agent, session: late?.start.session }),
+    );
     if (family !== 'dropped') family.inherits = late;
     return family;
   }
 
   private route(family: Family, event: RunEvent): void {
-    const ends = event.type === 'run.end' && event.run === family.id;
-    if (ends) this.lastEnd = event;
-    if (family.held) return this.hold(family.held, event);
-    this.options.emit(event);
-    if (ends) this.advance(family.lane);
+    if (family.held) this.hold(family.held, event);
+    else this.options.emit(event);
+  }
+
+  private end(family: Family, event: RunEventOf<'run.end'>): void {
+    this.lastEnded = { outcome: event.outcome, error: event.error, start: family.start };
+    this.route(family, event);
+    if (!family.held) this.advance(family.lane);
   }
 
   private hold(held: RunEvent[], event: RunEvent): void {
     const last = held.at(-1);
-    if (isDelta(event) && isDelta(last) && last.type === event.type && last.run === event.run && last.id === event.id) {
+    if (
+      isDeltaEvent(event) &&
+      isDeltaEvent(last) &&
+      last.type === event.type &&
+      last.run === event.run &&
+      last.id === event.id
+    ) {
       held[held.length - 1] = { ...last, text: last.text + event.text };
       return;
     }
@@ -167,6 +182,6 @@ export class Scheduler {
   }
 }
 
-function isDelta(event?: RunEvent): event is RunEventOf<'text.delta' | 'reasoning.delta' | 'tool.input.delta'> {
-  return event?.type === 'text.delta' || event?.type === 'reasoning.delta' || event?.type === 'tool.input.delta';
+function isDeltaEvent(event: RunEvent | undefined): event is RunEventOf<DeltaType> {
+  return isDelta(event?.type);
 }

@@ -232,8 +232,7 @@ class AgentReader {
   }
 
   private readNested(record: unknown): void {
-    const event = this.stream.read(record, this.lane);
-    if (event) dispatch(this.on, String(event.type), event);
+    this.stream.read(record, this.on, this.lane);
   }
 
   private endAsChild({ resultText, isError }: EventOf<'subagentEnd'>): void {

@@ -63,6 +63,7 @@ class AgentWriter {
   private started = false;
   private turnIndex: number | undefined;
   private turns = 0;
+  private indexes: number[] = [];
   private lastText = '';
   private errorCode: string | undefined;
 
@@ -78,24 +79,25 @@ class AgentWriter {
     },
     'step.start': (_, step) => {
       this.startTurn(this.turns);
+      this.indexes = [];
       this.stream({ type: 'start', model: this.modelOf(step) });
     },
-    'text.start': (_, part) => this.stream({ type: 'textStart', blockIndex: indexOf(part) }),
-    'text.delta': ({ text }, part) => this.stream({ type: 'textDelta', blockIndex: indexOf(part), delta: text }),
-    'text.end': ({ cut }, part) => cut || this.stream({ type: 'blockEnd', blockIndex: indexOf(part) }),
-    'reasoning.start': (_, part) => this.stream({ type: 'thinkingStart', blockIndex: indexOf(part) }),
+    'text.start': (_, part) => this.stream({ type: 'textStart', blockIndex: this.indexOf(part) }),
+    'text.delta': ({ text }, part) => this.stream({ type: 'textDelta', blockIndex: this.indexOf(part), delta: text }),
+    'text.end': ({ cut }, part) => cut || this.stream({ type: 'blockEnd', blockIndex: this.indexOf(part) }),
+    'reasoning.start': (_, part) => this.stream({ type: 'thinkingStart', blockIndex: this.indexOf(part) }),
     'reasoning.delta': ({ text }, part) =>
-      this.stream({ type: 'thinkingDelta', blockIndex: indexOf(part), delta: text }),
-    'reasoning.end': ({ cut }, part) => cut || this.stream({ type: 'blockEnd', blockIndex: indexOf(part) }),
+      this.stream({ type: 'thinkingDelta', blockIndex: this.indexOf(part), delta: text }),
+    'reasoning.end': ({ cut }, part) => cut || this.stream({ type: 'blockEnd', blockIndex: this.indexOf(part) }),
     signature: ignore, // It shows in the final message.
     'tool.input.start': (_, call) => this.startCall(call),
     'tool.input.delta': ({ text }, call) =>
-      this.stream({ type: 'toolCallDelta', blockIndex: indexOf(call), argumentsDelta: text }),
+      this.stream({ type: 'toolCallDelta', blockIndex: this.indexOf(call), argumentsDelta: text }),
     'tool.input.cut': ignore, // A block that is broken off gets no end.
     'tool.call': (event, call) => {
       if (call.start === event) this.startCall(call);
-      this.stream({ type: 'toolCallEnd', blockIndex: indexOf(call), ...writeCall(call, this.idOf(call)) });
-      this.stream({ type: 'blockEnd', blockIndex: indexOf(call) });
+      this.stream({ type: 'toolCallEnd', blockIndex: this.indexOf(call), ...writeCall(call, this.idOf(call)) });
+      this.stream({ type: 'blockEnd', blockIndex: this.indexOf(call) });
     },
     // Usage that comes after the response has its slot in `turnEnd`.
     usage: () => this.run.step?.response || this.stream({ type: 'usage', usage: writeUsage(this.run.step?.usage) }),
@@ -185,7 +187,7 @@ class AgentWriter {
   }
 
   private startCall(call: Call): void {
-    this.stream({ type: 'toolCallStart', blockIndex: indexOf(call), id: this.idOf(call), name: call.name });
+    this.stream({ type: 'toolCallStart', blockIndex: this.indexOf(call), id: this.idOf(call), name: call.name });
   }
 
   private endResponse(response: RunEventOf<'response.end'>, step: Step): void {
@@ -262,6 +264,17 @@ class AgentWriter {
     });
   }
 
+  /** The source's own index for a block, as long as that keeps the indexes of a message distinct. */
+  private indexOf(block: Block): number {
+    const known = this.indexes[block.index];
+    if (known !== undefined) return known;
+    const given = formOf(block.start).blockIndex;
+    const next = (this.indexes.at(-1) ?? -1) + 1;
+    const index = typeof given === 'number' && given > next ? given : next;
+    this.indexes[block.index] = index;
+    return index;
+  }
+
   private idOf(call: Call): string {
     return this.out.idOf(call, this.run);
   }
@@ -269,9 +282,4 @@ class AgentWriter {
   private modelOf(step: Step): string {
     return step.model ?? this.options.model ?? unknownName;
   }
-}
-
-function indexOf(block: Block): number {
-  const given = block.start.extra?.form?.blockIndex;
-  return typeof given === 'number' ? given : block.index;
 }

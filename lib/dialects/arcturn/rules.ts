@@ -58,7 +58,7 @@ export function arcturnRules(expect: Expect): Rules<Partial<Table<AgentEvent, 't
         if (inRun()) expect(!children.has(agentId), 'a sub-agent starts once');
         children.set(agentId, arcturnRules(expect));
       },
-      subagentEvent: ({ agentId, event }) => dispatch(childOf(agentId)?.on ?? {}, event.type, event),
+      subagentEvent: ({ agentId, event }) => dispatchKnown(childOf(agentId)?.on ?? {}, event),
       subagentEnd: ({ agentId }) => {
         childOf(agentId)?.end();
         children.delete(agentId);
@@ -79,6 +79,11 @@ export function arcturnRules(expect: Expect): Rules<Partial<Table<AgentEvent, 't
     },
     end: () => expect(!running, ending),
   };
+}
+
+/** An event nested in another may be of any type, `__proto__` included. */
+function dispatchKnown(table: Parameters<typeof dispatch>[0], event: { type: string }): void {
+  if (Object.hasOwn(table, event.type)) dispatch(table, event.type, event);
 }
 
 function streamRules(expect: Expect) {
@@ -114,7 +119,7 @@ function streamRules(expect: Expect) {
     calls,
     check(event: StreamEvent) {
       expect(!ended, "nothing streams after a message's end or error");
-      dispatch(on, event.type, event);
+      dispatchKnown(on, event);
     },
   };
 }

@@ -57,7 +57,7 @@ type ToolCall = Extract<ModelEvent, { kind: 'tool_call' }>;
 function callRows(run: RunState, out: EncoderContext, write: (call: ToolCall) => void) {
   const written = new WeakSet<Call>();
   const flush = inCallOrder((call) => {
-    if (call.phase === 'cut') return;
+    if (call.cut) return;
     const { name, signature } = call;
     written.add(call);
     write(compact({ kind: 'tool_call', id: out.idOf(call, run), name, args: safeArgs(call), signature }));
@@ -177,7 +177,8 @@ export function strategyRows(
     ...callRows(run, out, write),
     'text.delta': ({ text }) => write({ kind: 'text', chunk: text }),
     'reasoning.delta': ({ text }) => write({ kind: 'thinking', chunk: text }),
-    'tool.result': (event, call) => write({ kind: 'tool_result', id: out.idOf(call, run), result: resultOf(event) }),
+    'tool.result': (event, call) =>
+      call.cut || write({ kind: 'tool_result', id: out.idOf(call, run), result: resultOf(event) }),
     usage: ignore, // The step adds it up.
     'step.end': (event, step) => {
       if (event.abandoned) custom(abandonedMark);

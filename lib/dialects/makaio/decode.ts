@@ -72,11 +72,11 @@ export function makaioDecoder(_: Lane, stream: Decoding): Decoder<Table<MakaioEv
         native(event);
       },
       'agent.idle': (event) => {
-        agentOf(event.payload).rest();
+        agentOf(event.payload).idle();
         native(event);
       },
       'agent.session.closed': (event) => {
-        agentOf(event.payload).rest(event.payload.reason);
+        agentOf(event.payload).sessionClosed(event.payload.reason);
         native(event);
       },
       'agent.contextWindow.updated': native,

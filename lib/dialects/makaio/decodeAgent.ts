@@ -186,15 +186,20 @@ export class AgentReader {
     this.model = unlessUnknown(model) ?? this.model;
   }
 
-  /** `idle` or `session.closed`: a run that only late events had opened is over. */
-  rest(reason?: string): void {
+  /** Nothing is running, whether or not its ending was seen. */
+  idle(): void {
+    this.leave();
+    this.latest = undefined;
+  }
+
+  /** The closing events of a running turn may follow this, or never come. */
+  sessionClosed(reason: string | undefined): void {
     const { running } = this;
-    if (running?.run.endsAs && !this.abortRequested) this.leave();
-    else if (running && reason === 'aborted') {
+    if (!running || running.run.endsAs) this.idle();
+    else if (reason === 'aborted') {
       this.abortRequested = true;
       running.run.endsAs = aborted;
     }
-    if (!this.running) this.latest = undefined;
   }
 
   /** Every message that is sent gets an ending, so one that has none shows that the stream was cut. */

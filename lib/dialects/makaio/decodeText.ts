@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject, type Part, type PartKind, type RunWriter } from '../../kit.js';
+import { isJsonObject, type JsonObject, type Part, type PartKind, type RunWriter, TextBuffer } from '../../kit.js';
 import { notesOn } from './notes.js';
 import type { Identity, Payload } from './schema.js';
 
@@ -6,7 +6,7 @@ type Copy = 'step' | 'whole';
 
 /** A block as makaio sees it: deltas of one kind, up to the copies that repeat them. It may span several parts. */
 interface TextBlock {
-  text: string;
+  readonly buffer: TextBuffer;
   part: Part | undefined;
   readonly step: number;
   started: boolean;
@@ -53,17 +53,17 @@ export class TextReader {
       opensEmpty: opening === '' || undefined,
     };
     this.run.emit({ type: 'echo', ...notesOn(payload, form) });
-    if (opening && block.text === '') this.write(kind, block, opening, payload);
+    if (opening && block.buffer.length === 0) this.write(kind, block, opening, payload);
   }
 
   copy(kind: PartKind, sort: Copy, text: string, payload: Identity, form: JsonObject, fields?: JsonObject): void {
     if (text !== '') {
       const latest = this.blocks[kind];
       const block = latest && !latest.copies.has(sort) && this.repeats(latest, text) ? latest : this.begin(kind);
-      this.write(kind, block, this.run.parts.missingFrom(block.text, text), payload);
+      this.write(kind, block, this.run.parts.missingFrom(block.buffer.toString(), text), payload);
       block.copies.add(sort);
       if (block.part) this.run.parts.end(block.part);
-    }
+    } else if (this.blocks[kind]?.buffer.length === 0) this.blocks[kind].copies.add(sort);
     const notes = notesOn(payload, { ...form, kind, empty: text === '' || undefined });
     this.run.emit({ type: 'echo', ...notes, fields: { block: fields } });
   }
@@ -71,7 +71,7 @@ export class TextReader {
   /** The text that a closing event's `message` adds, and which text it repeats: the last block's, or the whole turn's. */
   compare(message: string): { missing: string; repeats: 'last' | 'all' } {
     const latest = this.blocks.text;
-    const last = latest?.text ?? '';
+    const last = latest?.buffer.toString() ?? '';
     const all = this.earlierText + last;
     if (message !== last && all !== last && message.startsWith(all))
       return { missing: message.slice(all.length), repeats: 'all' };
@@ -86,13 +86,14 @@ export class TextReader {
   }
 
   get said(): { last: string; all: string } {
-    const last = this.blocks.text?.text ?? '';
+    const last = this.blocks.text?.buffer.toString() ?? '';
     return { last, all: this.earlierText + last };
   }
 
   private repeats(block: TextBlock, text: string): boolean {
-    if (text === block.text) return this.isCurrent(block) || block.copies.size === 0 || !this.run.state.step?.response;
-    return this.isCurrent(block) && (block.copies.size === 0 || text.startsWith(block.text));
+    const said = block.buffer.toString();
+    if (text === said) return this.isCurrent(block) || block.copies.size === 0 || !this.run.state.step?.response;
+    return this.isCurrent(block) && (block.copies.size === 0 || text.startsWith(said));
   }
 
   private isCurrent(block: TextBlock): boolean {
@@ -102,10 +103,10 @@ export class TextReader {
   private begin(kind: PartKind): TextBlock {
     const earlier = this.blocks[kind];
     if (earlier?.part) this.run.parts.end(earlier.part);
-    if (kind === 'text') this.earlierText += earlier?.text ?? '';
+    if (kind === 'text') this.earlierText += earlier?.buffer.toString() ?? '';
     this.speak();
     const block = {
-      text: '',
+      buffer: new TextBuffer(),
       part: undefined,
       step: this.run.state.steps - 1,
       started: false,
@@ -117,9 +118,9 @@ export class TextReader {
 
   private write(kind: PartKind, block: TextBlock, text: string, payload: Identity): void {
     if (text === '') return;
-    const sameBlock = block.text !== '' || undefined;
+    const sameBlock = block.buffer.length > 0 || undefined;
     block.part = this.run.parts.say(kind, text, () => notesOn(payload, { sameBlock }));
-    block.text += text;
+    block.buffer.add(text);
   }
 }
 

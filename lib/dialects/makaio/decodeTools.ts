@@ -11,6 +11,8 @@ export class ToolReader {
   private readonly stream: Decoding;
   /** Calls that `step.started` has announced and `tool.use` has not stated yet, with the arguments given so far. */
   private readonly announced = new Map<Call, JsonObject>();
+  /** Whether the model has gone on to something else since those were announced. */
+  private overtaken = false;
   /** Results from `step.finished`, waiting for the `tool.completed` that gives them in full. */
   private readonly finished = new Map<Call, { output: Output; step: JsonObject }>();
 
@@ -27,7 +29,7 @@ export class ToolReader {
     if (sourceId === undefined) return;
     const call = this.pending(sourceId) ?? this.announce(sourceId, stated?.name ?? named?.toolName, payload);
     const args = stated && unlessEmpty(stated.args);
-    if (call?.phase === 'streaming') this.announced.set(call, this.stream.copy(args ?? {}));
+    if (call?.streaming) this.announced.set(call, this.stream.copy(args ?? {}));
     const holds = stated && (args ? 'args' : 'placeholder');
     this.echo(payload, { subject: 'agent.step.started', stepType, blockIndex, call: call?.id, holds, named: !!named });
   }
@@ -123,7 +125,8 @@ export class ToolReader {
 
   /** The model is speaking again, or the turn is over: nothing more will come for the calls before. */
   settle(resumes: boolean): void {
-    if (this.announced.size > 0) for (const call of this.announced.keys()) this.state(call, undefined);
+    this.overtaken = this.announced.size > 0;
+    if (!resumes) this.stateAnnounced();
     if (this.finished.size > 0) this.settleFinished();
     // A denied call gets no further event: the model is told privately, and goes on.
     const { approvals, calls } = this.run.state;
@@ -154,6 +157,7 @@ export class ToolReader {
     this.run.calls.open(id, { id, name, ...notesOn(payload) });
     const call = this.pending(id);
     if (call) this.announced.set(call, {});
+    this.overtaken = false;
     return call;
   }
 
@@ -179,12 +183,18 @@ export class ToolReader {
 
   /** A tool that runs shows that the response is over, unless another of its calls is still streaming. */
   private endResponse(): void {
+    if (this.overtaken) this.stateAnnounced();
     if (this.announced.size === 0 && this.run.state.responding?.blocks.some(isCall)) this.run.endResponse();
+  }
+
+  private stateAnnounced(): void {
+    for (const call of this.announced.keys()) this.state(call, undefined);
+    this.overtaken = false;
   }
 
   private decide(call: Call | undefined, verdict: 'allow' | 'deny'): void {
     if (!call || !this.run.state.approvals.has(call.id)) return;
-    this.run.emit({ type: 'approval.decision', id: call.id, call: call.id, verdict, form: { implied: true } });
+    this.run.emit({ type: 'approval.decision', id: call.id, call: call.id, verdict, implied: true });
   }
 
   private echo(

@@ -1,4 +1,13 @@
-import { fieldsOf, formOf, isJsonObject, type Output, type Part, type PartKind, type RunEventOf } from '../../kit.js';
+import {
+  fieldsOf,
+  formOf,
+  isJsonObject,
+  type Output,
+  type Part,
+  type PartKind,
+  type RunEventOf,
+  TextBuffer,
+} from '../../kit.js';
 import type { Source } from './encodeBus.js';
 import type { Frame } from './encodeFrame.js';
 import type { Identity, MakaioEvent } from './schema.js';
@@ -8,9 +17,9 @@ import type { Identity, MakaioEvent } from './schema.js';
  * For a stream that came from the bus, the steps and whole copies are written where its echoes put them.
  */
 export class TextWriter {
-  /** The text of the latest block, and of those before it. */
-  text = '';
+  /** The text of the blocks before the latest. */
   earlier = '';
+  private buffer = new TextBuffer();
   private readonly kind: PartKind;
   private readonly frame: Frame;
   private readonly out: Output<MakaioEvent>;
@@ -26,25 +35,42 @@ export class TextWriter {
     this.ids = frame.ids;
   }
 
+  /** The text of the latest block. */
+  get text(): string {
+    return this.buffer.toString();
+  }
+
   start(event: Part['start']): void {
     const { ids, sameBlock } = formOf(event);
     this.frame.open();
     this.ids = this.frame.idsOf(event);
     if (this.openParts++ > 0 || sameBlock) return;
     this.earlier += this.text;
-    this.text = '';
+    this.buffer = new TextBuffer();
     this.copies.clear();
     const step = { stepType: this.kind, blockData: { type: this.kind } };
     this.blockIndex = ids ? undefined : this.frame.startStep(step, { at: event.at });
   }
 
   delta({ text, at }: RunEventOf<`${PartKind}.delta`>): void {
-    this.text += text;
+    this.buffer.add(text);
+    // Spelled out, since this runs for every delta and a spread costs several times as much.
+    const { agentId, adapterId, adapterName, adapterSessionId, sessionId, messageId, turnId } = this.ids;
     const event: Extract<MakaioEvent, { subject: `agent.${'message' | 'reasoning'}_delta` }> =
       this.kind === 'text'
-        ? { subject: 'agent.message_delta', payload: { text, ...this.ids } }
-        : { subject: 'agent.reasoning_delta', payload: { content: text, ...this.ids } };
-    if (at !== undefined) event.payload.occurredAt = at;
+        ? { subject: 'agent.message_delta', payload: { text, agentId, adapterId, adapterName, adapterSessionId } }
+        : {
+            subject: 'agent.reasoning_delta',
+            payload: { content: text, agentId, adapterId, adapterName, adapterSessionId },
+          };
+    const { clientId, providerConfigId } = this.ids;
+    const { payload } = event;
+    if (sessionId !== undefined) payload.sessionId = sessionId;
+    if (messageId !== undefined) payload.messageId = messageId;
+    if (turnId !== undefined) payload.turnId = turnId;
+    if (clientId !== undefined) payload.clientId = clientId;
+    if (providerConfigId !== undefined) payload.providerConfigId = providerConfigId;
+    if (at !== undefined) payload.occurredAt = at;
     this.out.emit(event);
   }
 

@@ -33,8 +33,8 @@ export class ToolWriter {
 
   private readonly flush = inCallOrder((call) => {
     if (call.start.extra) return;
-    this.stepIndexes.set(call, this.startStep(call, call.phase === 'cut' ? undefined : 'args', { at: call.start.at }));
-    if (call.phase !== 'cut') this.use(call, { at: call.start.at });
+    this.stepIndexes.set(call, this.startStep(call, call.cut ? undefined : 'args', { at: call.start.at }));
+    if (!call.cut) this.use(call, { at: call.start.at });
   });
 
   constructor(run: RunState, frame: Frame, out: EncoderContext) {
@@ -57,7 +57,7 @@ export class ToolWriter {
     const result = this.results.get(resultOf);
     if (result) this.finishStep(String(resultOf), result, formOf(event).blockIndex, event);
     else if (call && subject === 'agent.tool.started') this.frame.send(subject, this.name(call), event);
-    else if (call?.phase === 'streaming' && holds === 'args') this.waiting.set(call, event);
+    else if (call?.streaming && holds === 'args') this.waiting.set(call, event);
     else if (call) this.startStep(call, holds, event);
   }
 

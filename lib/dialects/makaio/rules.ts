@@ -44,7 +44,10 @@ export function makaioRules(expect: Expect): Rules<Partial<Table<MakaioEvent, 's
   }
 
   const onCall = (event: { payload: Identity & { toolCallId: string } }) =>
-    expect(inTurn(event).calls.has(event.payload.toolCallId), 'a tool event names a call that tool.use has stated');
+    expect(
+      inTurn(event).calls.has(event.payload.toolCallId),
+      'a tool event names a call that step.started or tool.use has stated',
+    );
 
   return {
     on: {
@@ -56,8 +59,12 @@ export function makaioRules(expect: Expect): Rules<Partial<Table<MakaioEvent, 's
       'agent.message': inTurn,
       'agent.reasoning': inTurn,
       'agent.usage': inTurn,
-      'agent.step.started': (event) =>
-        inTurn(event).steps.push(`${event.payload.stepType} ${event.payload.blockIndex}`),
+      'agent.step.started': (event) => {
+        const { stepType, blockIndex, blockData } = event.payload;
+        const { steps, calls } = inTurn(event);
+        steps.push(`${stepType} ${blockIndex}`);
+        if (blockData?.type === 'tool_use') calls.add(blockData.toolCallId);
+      },
       'agent.step.finished': (event) => {
         const { stepType, blockIndex } = event.payload;
         const { steps } = inTurn(event);

@@ -172,6 +172,7 @@ class PiReader {
   private endResponse(message: AssistantMessage): void {
     const run = this.begin();
     const ending = this.response.end(message);
+    this.tools.reset();
     this.seen.ending = ending;
     if (this.isMarked) return;
     const callsTools = message.content.some(({ type }) => type === 'toolCall');
@@ -185,7 +186,7 @@ class PiReader {
     if (!run) return;
     this.marked = run;
     if (message.role === 'assistant' && (run.state.responding || !run.state.step)) this.endResponse(message);
-    for (const result of toolResults) if (run.calls.find(result.toolCallId)) this.tools.message(result);
+    this.tools.endTurn(toolResults);
     // Only `agent_end` says whether a failed attempt will be tried again.
     if (run.state.step?.response?.stop !== 'error') run.endStep();
   }

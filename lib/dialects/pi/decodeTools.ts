@@ -21,6 +21,10 @@ const cancellations = new Set(['Operation aborted', 'Run cancelled']);
 export class ToolReader {
   private readonly lane: Lane;
   private readonly stream: Decoding;
+  /** For each call id, how many results have come whose message has not. */
+  private readonly announced = new Map<string, number>();
+  /** The call ids of this turn's `toolResult` messages. */
+  private readonly listed = new Set<string>();
 
   constructor(lane: Lane, stream: Decoding) {
     this.lane = lane;
@@ -62,7 +66,9 @@ export class ToolReader {
     // The five-event loop's result is the whole `toolResult` message.
     const { role, toolCallId: _id, toolName: _name, ...own }: ToolResult & Partial<ToolResultMessage> = result;
     const form = { executed: true, asMessage: role !== undefined || undefined };
-    if (call) this.settle(call.id, own, isError, { fields: { event: unlessEmpty({ durationMs }) }, form });
+    if (!call) return;
+    this.announced.set(toolCallId, (this.announced.get(toolCallId) ?? 0) + 1);
+    this.settle(call.id, own, isError, { fields: { event: unlessEmpty({ durationMs }) }, form });
   }
 
   /** Reads a `toolResult` message. Returns whether it is the first that was heard of its call's execution. */
@@ -70,7 +76,11 @@ export class ToolReader {
     const { role, toolCallId, toolName, content, details, isError, timestamp, ...others } = message;
     const { run } = this.lane;
     this.stream.at = timestamp;
-    const call = run.calls.resolve(toolCallId, toolName);
+    this.listed.add(toolCallId);
+    const repeats = this.announced.get(toolCallId) ?? 0;
+    if (repeats > 1) this.announced.set(toolCallId, repeats - 1);
+    else this.announced.delete(toolCallId);
+    const call = repeats > 0 ? undefined : run.calls.resolve(toolCallId, toolName);
     const skipped = call !== undefined && !call.started;
     if (call) {
       run.endResponse();
@@ -78,6 +88,19 @@ export class ToolReader {
     }
     run.emit({ type: 'echo', fields: { message: unlessEmpty(others) }, form: { resultOf: toolCallId } });
     return skipped;
+  }
+
+  /** Reads the results that only `turn_end` lists. */
+  endTurn(results: readonly ToolResultMessage[]): void {
+    for (const result of results) {
+      if (!this.listed.has(result.toolCallId) && this.lane.open?.calls.find(result.toolCallId)) this.message(result);
+    }
+  }
+
+  /** Call ids can start again with each response. */
+  reset(): void {
+    this.announced.clear();
+    this.listed.clear();
   }
 
   private settle(id: string, result: ToolResult, isError: boolean, { fields, form }: Notes): void {

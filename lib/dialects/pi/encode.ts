@@ -76,8 +76,13 @@ function encoderOf(out: EncoderContext, options: PiOptions, shape: Shape): Encod
 function withSnapshots(out: { emit(event: Extract<PiEvent, { type: 'message_update' }>): void }): Shape['update'] {
   return (event, draft, block) => {
     // A call's snapshot holds no arguments until they are whole, so a fragment changes nothing in it.
-    const message = event.type === 'toolcall_delta' ? draft.snapshot : draft.update(block);
-    out.emit({ type: 'message_update', message, assistantMessageEvent: Object.assign(event, { partial: message }) });
+    const { type, contentIndex } = event;
+    const message = type === 'toolcall_delta' ? draft.snapshot : draft.update(block);
+    const assistantMessageEvent =
+      type === 'text_delta' || type === 'thinking_delta' || type === 'toolcall_delta'
+        ? { type, contentIndex, delta: event.delta, partial: message }
+        : { ...event, partial: message };
+    out.emit({ type: 'message_update', message, assistantMessageEvent });
   };
 }
 

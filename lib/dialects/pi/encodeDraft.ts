@@ -70,9 +70,11 @@ export class Draft {
 
   /** The draft with a block as it now stands. */
   update(block: Block): AssistantMessage {
+    const { role, api, provider, model, usage, stopReason, timestamp } = this.latest;
     const content = this.latest.content.slice();
     content[block.index] = this.writeBlock(block);
-    this.latest = { ...this.latest, content };
+    // Spelled out, since this runs for every delta and a spread costs ten times as much.
+    this.latest = { role, content, api, provider, model, usage, stopReason, timestamp };
     return this.latest;
   }
 

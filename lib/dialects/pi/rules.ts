@@ -7,6 +7,7 @@ export function piRules(expect: Expect): Rules<Partial<Table<AnyPiEvent, 'type'>
   /** Without markers: whether the run is still owed an assistant message. */
   let owed = false;
   let openRole: string | undefined;
+  let streamedCalls: string[] = [];
   const blocks = new Map<number, string>();
   const calls = new Map<string, { requested: number; started: number; running: number }>();
 
@@ -37,6 +38,7 @@ export function piRules(expect: Expect): Rules<Partial<Table<AnyPiEvent, 'type'>
     openRole = message.role;
     owed ||= isTurnMessage;
     blocks.clear();
+    streamedCalls = [];
   }
 
   function endMessage(message: Message): void {
@@ -45,7 +47,7 @@ export function piRules(expect: Expect): Rules<Partial<Table<AnyPiEvent, 'type'>
     openRole = undefined;
     if (message.role === 'assistant') {
       const ids = message.content.flatMap((block) => (block.type === 'toolCall' ? block.id : []));
-      for (const id of ids) request(id);
+      for (const id of [...ids, ...streamedCalls.filter((streamed) => !ids.includes(streamed))]) request(id);
       owed = ids.length > 0 && !fails(message) && message.stopReason !== 'length';
       expect(message.stopReason !== 'pending', 'a message that has ended is not pending');
     } else if (message.role === 'toolResult') {
@@ -61,6 +63,7 @@ export function piRules(expect: Expect): Rules<Partial<Table<AnyPiEvent, 'type'>
     if (!('contentIndex' in event)) return;
     const [kind, phase] = event.type.split('_');
     const { contentIndex } = event;
+    if (event.type === 'toolcall_end') streamedCalls.push(event.toolCall.id);
     if (phase === 'start') expect(!blocks.has(contentIndex), 'a block starts once');
     else expect(blocks.get(contentIndex) === kind, `this event belongs to an open ${kind} block`);
     blocks.set(contentIndex, phase === 'end' ? 'ended' : (kind ?? ''));

@@ -112,13 +112,13 @@ export const toolResult = z.object({
   terminate: z.boolean().optional(),
 });
 
-/** `message_update`, given the schema for its two snapshots of the draft. The JSON mode leaves both out. */
-function messageUpdate(snapshot: z.ZodType<AssistantMessage>) {
+/** `message_update`, given the schemas for its two snapshots of the draft, and for the usage that replaces them in the JSON mode. */
+function messageUpdate(snapshot: z.ZodType<AssistantMessage>, usageSoFar: z.ZodType<Usage>) {
   const partial = snapshot.optional();
   const block = { contentIndex: z.number(), partial };
   return typed('message_update', {
     message: partial,
-    usage: usage.optional(),
+    usage: usageSoFar.optional(),
     assistantMessageEvent: z.discriminatedUnion('type', [
       typed('start', { partial }),
       typed('text_start', block),
@@ -190,11 +190,13 @@ const otherEvents = [
   typed('extension_ui_request', { id: z.string(), method: z.string() }),
 ] as const;
 
-export const piEvent = z.discriminatedUnion('type', [messageUpdate(assistantMessage), ...otherEvents]);
+export const piEvent = z.discriminatedUnion('type', [messageUpdate(assistantMessage, usage), ...otherEvents]);
+
+const unread = <Value>() => z.custom<Value>(isJsonObject, 'expected an object');
 
 /** {@link piEvent} without looking inside snapshots, so that a delta costs the same however long its message is. */
 export const piEventShallow = z.discriminatedUnion('type', [
-  messageUpdate(z.custom<AssistantMessage>(isJsonObject, 'expected an object')),
+  messageUpdate(unread<AssistantMessage>(), unread<Usage>()),
   ...otherEvents,
 ]);
 

@@ -1,0 +1,33 @@
+import { cpus } from 'node:os';
+
+/** CPU time in milliseconds, with the garbage collector's threads. */
+function cpuTime(job, repeats) {
+  const before = process.cpuUsage();
+  for (let repeat = 0; repeat < repeats; repeat++) job();
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1000 / repeats;
+}
+
+export const median = (values) => values.toSorted((left, right) => left - right)[Math.floor(values.length / 2)];
+
+/**
+ * The median CPU time of each job, from rounds in which they take turns, so that a slow moment on the machine falls
+ * on all alike. A job is `[run, repeats]`: a small one is repeated until it is long enough to time.
+ */
+export function compare(jobs, rounds = 5) {
+  const samples = jobs.map(() => []);
+  for (let round = -1; round < rounds; round++) {
+    jobs.forEach(([run, repeats], position) => {
+      const time = cpuTime(run, repeats);
+      if (round >= 0) samples[position].push(time);
+    });
+  }
+  return samples.map(median);
+}
+
+export function table(header, rows) {
+  const line = (cells) => `| ${cells.join(' | ')} |`;
+  return [line(header), line(header.map(() => '---')), ...rows.map(line)].join('\n');
+}
+
+export const machine = () => `Node ${process.versions.node}, ${cpus().length} cores of ${cpus()[0]?.model}`;

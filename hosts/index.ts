@@ -1,0 +1,3 @@
+export * from './bridges/index.js';
+export * from './bus/index.js';
+export * from './react/index.js';
