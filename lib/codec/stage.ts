@@ -15,7 +15,7 @@ export type TranslateOptions<Options = object> = DecodeOptions & EncodeOptions &
 
 /** A decoder feeding an encoder. */
 export class Translation<Event, Options> implements Stage<unknown> {
-  readonly decoding: Decoding;
+  private readonly decoding: Decoding;
   private readonly encoding: Encoding<Event, Options>;
 
   constructor(
@@ -30,6 +30,11 @@ export class Translation<Event, Options> implements Stage<unknown> {
     const encoding = new Encoding(to, { ...options, onDiagnostic: relay }, emit);
     this.encoding = encoding;
     this.decoding = new Decoding(from, options, (event) => encoding.push(event));
+  }
+
+  /** How many records were events of the source dialect. */
+  get known(): number {
+    return this.decoding.known;
   }
 
   push(record: unknown): void {

@@ -105,7 +105,7 @@ class PiReader {
     this.flush();
     this.seen = { inputs: 0, ending: undefined };
     this.verdict = undefined;
-    return this.lane.start({ session: this.session });
+    return this.lane.start({ session: this.session, form: { afterHeader: this.session && true } });
   }
 
   /** The run that a new message belongs to. Nothing marks the start of a five-event run. */
