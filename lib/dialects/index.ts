@@ -3,9 +3,6 @@ import { inbrowserModel, inbrowserSession, inbrowserStrategy } from './inbrowser
 import { makaio } from './makaio/index.js';
 import { pi, piFive, piJson } from './pi/index.js';
 
-import { sources } from './sources.js';
-
-export * from './sources.js';
 export { arcturn, inbrowserModel, inbrowserSession, inbrowserStrategy, makaio, pi, piFive, piJson };
 
 /** Every built-in dialect, by id. */
@@ -18,7 +15,6 @@ export const dialects = {
   'pi-json': piJson,
   arcturn,
   makaio,
-  ...sources,
 } as const;
 
 export type DialectId = keyof typeof dialects;

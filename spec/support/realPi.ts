@@ -5,6 +5,16 @@ import { createFauxCore } from '@earendil-works/pi-ai';
 export function realPiAgent(replies, tools = [], options = {}) {
   const faux = createFauxCore({ provider: 'faux', models: [{ id: 'demo-1' }], tokenSize: { min: 4, max: 4 } });
   faux.setResponses(replies);
-  const described = tools.map(([name, execute]) => ({ name, label: name, description: name, parameters: { type: 'object' }, execute }));
-  return new Agent({ streamFn: faux.streamSimple, initialState: { model: faux.getModel(), tools: described }, ...options });
+  const described = tools.map(([name, execute]) => ({
+    name,
+    label: name,
+    description: name,
+    parameters: { type: 'object' },
+    execute,
+  }));
+  return new Agent({
+    streamFn: faux.streamSimple,
+    initialState: { model: faux.getModel(), tools: described },
+    ...options,
+  });
 }

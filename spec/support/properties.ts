@@ -1,50 +1,14 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { conversation, damage, seeded, singleRun } from '../support/arbitraries.js';
-import { expectFaithful, expectWellFormed } from '../support/conformance.js';
-import {
-  decoded,
-  encoded,
-  ofType,
-  summaryOf,
-  summaryOfRuns,
-  translated,
-  violations,
-  writable,
-} from '../support/run.js';
+import { conversation, damage, seeded, singleRun } from './arbitraries.js';
+import { expectFaithful, expectWellFormed } from './conformance.js';
+import { decoded, encoded, ofType, summaryOf, summaryOfRuns, translated, violations, writable } from './run.js';
 
 /**
- * For each dialect, whether a stream that stops after `read` has shown an ending. Where it has not, reading it as a
- * success is a fault. The dialects without an end marker cannot tell a last reply from one that more would follow.
+ * The properties that hold of every writable dialect, as the source of each pair. `showsEnding(read)` says whether a
+ * stream that stops after `read` has shown an ending. Where it has not, reading it as a success is a fault.
  */
-const showsEnding = {
-  'inbrowser-model': (read) => read.at(-1).kind === 'usage',
-  'inbrowser-session': (read) => read.at(-1).kind === 'completed',
-  'inbrowser-strategy': (read) => {
-    const kinds = read.map(({ kind }) => kind).filter((kind) => kind !== 'custom');
-    const step = kinds.slice(kinds.lastIndexOf('turn_complete', -2) + 1);
-    return kinds.at(-1) === 'turn_complete' && !step.includes('tool_call');
-  },
-  pi: (read) =>
-    read.findLast(({ type }) => type.startsWith('agent_'))?.type !== 'agent_start' && !read.at(-1).willRetry,
-  'pi-five': (read) => {
-    const last = read.findLast(({ message }) => message && message.role !== 'toolResult');
-    const { role, content, stopReason } = last.message;
-    const isFinal = stopReason === 'length' || !content.some(({ type }) => type === 'toolCall');
-    return last.type === 'message_end' && role === 'assistant'
-      ? isFinal
-      : read.at(-1).type === 'message_start' && role !== 'assistant';
-  },
-  arcturn: (read) => read.at(-1).type === 'runEnd',
-  makaio: (read) => read.some(({ subject }) => subject === 'agent.turn.completed'),
-};
-showsEnding['pi-json'] = showsEnding.pi;
-
-it('generates well-formed runs', () => {
-  fc.assert(fc.property(conversation, expectWellFormed), seeded(100));
-});
-
-describe.each(writable)('$id', (source) => {
+export function itHoldsForGeneratedRuns(source, showsEnding) {
   it('writes any runs validly, with their content exactly once', () => {
     fc.assert(
       fc.property(conversation, (runs) => void expectFaithful(runs, source)),
@@ -93,7 +57,7 @@ describe.each(writable)('$id', (source) => {
             const read = stream.slice(0, length);
             const output = translated(source, target, read);
             expect(violations(target, output)).toEqual([]);
-            if (!showsEnding[source.id](read)) expect(summaryOf(target, output).outcome).not.toBe('completed');
+            if (!showsEnding(read)) expect(summaryOf(target, output).outcome).not.toBe('completed');
           }
         }),
         seeded(4),
@@ -116,4 +80,4 @@ describe.each(writable)('$id', (source) => {
       );
     });
   });
-});
+}

@@ -1,1 +1,0 @@
-export const sources = {} as const;
