@@ -1,1 +1,3 @@
-export {};
+export type { Flow } from './flow.js';
+export { fromAsyncIterable } from './fromAsyncIterable.js';
+export { type IterateOptions, toAsyncIterable } from './toAsyncIterable.js';
