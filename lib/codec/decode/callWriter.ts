@@ -36,7 +36,7 @@ export class CallWriter {
   /** Starts a call whose arguments will stream. */
   open(key: Key, opening: Opening): void {
     const known = this.keyed.get(key);
-    if (known?.kind === 'call' && known.streaming && sourceIdOf(known) === opening.id) {
+    if (known?.kind === 'call' && sourceIdOf(known) === opening.id) {
       this.run.report.repair('stray-event', 'A tool call was started twice; the second start was dropped.');
       return;
     }

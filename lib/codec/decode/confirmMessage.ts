@@ -49,27 +49,24 @@ function partMatcher(run: RunWriter, kind: PartKind, final: readonly FinalBlock[
   const joined = (blocks: readonly { text: string }[]) => blocks.map((block) => block.text).join('');
   /** Nothing is missing, however the copy divides it. */
   const agrees = joined(parts) === joined(copies);
+  const unmatched = new Set(parts);
   let next = 0;
 
-  const take = (fits: (part: Part) => boolean): Part | undefined => {
-    for (let position = next; position < parts.length; position++) {
-      const part = parts[position];
-      if (!part || !fits(part)) continue;
-      next = position + 1;
-      return part;
-    }
-    return undefined;
+  /** The streamed part that a copy repeats: the next in order if that fits, or else any that does. */
+  const original = (text: string): Part | undefined => {
+    const continues = (part: Part) => (text === '' ? part.text === '' : part.text !== '' && text.startsWith(part.text));
+    const upcoming = parts[next];
+    if (upcoming && (continues(upcoming) || (upcoming.text === '' && !agrees))) return upcoming;
+    for (const part of unmatched) if (continues(part)) return part;
+    return text === '' ? undefined : upcoming;
   };
 
   const match = (copy: FinalPart): Part | undefined => {
     const { text, signature, redacted } = copy;
     if (text === '' && signature === undefined) return undefined;
-    const upcoming = parts[next];
-    const streamed =
-      take((part) => part === upcoming && (part.text === text || (part.text !== '' && text.startsWith(part.text)))) ??
-      take((part) => part === upcoming && part.text === '' && !agrees) ??
-      take((part) => (text === '' ? part.text === '' : part.text !== '' && text.startsWith(part.text))) ??
-      take((part) => part === upcoming && text !== '');
+    const streamed = original(text);
+    if (streamed) unmatched.delete(streamed);
+    while (streamed && (parts[next]?.index ?? Infinity) <= streamed.index) next++;
     if (!streamed && agrees && text !== '') return undefined;
     const part = streamed ?? run.parts.whole(kind, text);
     if (streamed && !agrees) run.parts.confirm(part, text);
