@@ -36,4 +36,5 @@ export {
 export { type Block, type Call, isCall, type Part, type PartKind, type RunState, type Step } from './events/state.js';
 export { TextBuffer } from './events/textBuffer.js';
 export { addUsage, splitInput } from './events/usage.js';
-export { compact, isJsonObject, type Json, type JsonObject, json, jsonObject, sameJson } from './json.js';
+export { compact, isJsonObject, type Json, type JsonObject, json, jsonObject, parseJson, sameJson } from './json.js';
+export { Recent } from './recent.js';

@@ -24,8 +24,8 @@ export class Lifecycle implements RunHost {
   readonly strictOrder: boolean;
   readonly sinkFor: (run?: OpenRun) => RunSink;
   readonly runs = new Map<string, OpenRun>();
-  /** All that is kept of finished runs: the calls that the latest top-level one left pending. */
-  private previous: { readonly agent: string | undefined; readonly calls: Map<string, Call> } | undefined;
+  /** All that is kept of finished runs: the calls and approvals that the latest top-level one left pending. */
+  private previous: (Pick<OpenRun, 'calls' | 'approvals'> & { readonly agent: string | undefined }) | undefined;
   private readonly counts = { parts: 0, held: 0 };
   private readonly between: RunSink;
   private readonly unopened = {
@@ -80,9 +80,13 @@ export class Lifecycle implements RunHost {
     return call;
   }
 
+  settle(approval: string): boolean {
+    return this.previous?.approvals.delete(approval) ?? false;
+  }
+
   release(run: OpenRun): void {
     this.runs.delete(run.id);
     if (run.parent) run.parent.children.delete(run);
-    else this.previous = { agent: run.start.agent, calls: run.calls };
+    else this.previous = { agent: run.start.agent, calls: run.calls, approvals: run.approvals };
   }
 }

@@ -18,6 +18,8 @@ export interface RunHost {
   count(what: 'parts' | 'held', change: number): void;
   /** Takes over a call that the same agent's previous run left without a result. */
   adopt(call: string, agent: string | undefined): Call | undefined;
+  /** Closes an approval request that the previous run left open. Returns whether there was one. */
+  settle(approval: string): boolean;
   release(run: OpenRun): void;
 }
 
@@ -276,7 +278,7 @@ export class OpenRun implements RunState {
         return true;
       case 'approval.decision':
         call.edited = event.args ?? call.edited;
-        return this.approvals.delete(event.id);
+        return this.approvals.delete(event.id) || this.host.settle(event.id);
       case 'tool.start':
         if (call.started) return false;
         call.started = true;

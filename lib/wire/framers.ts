@@ -120,7 +120,7 @@ export function sseFramer(sink: RecordSink, limits: Limits, firstLine: number): 
   const parser = createParser({
     onEvent({ data, event }) {
       const outside = unframed.take().trim();
-      const halfField = ended && outside !== '' && ('data'.startsWith(outside) || 'event'.startsWith(outside));
+      const halfField = ended && isHalfField(outside);
       if (outside !== '' && !halfField) sink.unframed(outside, line - 1);
       eventLength = 0;
       if (!ended || data.trim() !== '') sink.record(data, lineLength > 2 ? line : line - 1);
@@ -153,6 +153,11 @@ export function sseFramer(sink: RecordSink, limits: Limits, firstLine: number): 
       parser.feed(`${lineLength > 0 ? '\n' : ''}data:\n\n`);
     },
   };
+}
+
+/** Whether a text stops inside the name of the field that starts an event. */
+export function isHalfField(text: string): boolean {
+  return text !== '' && ('data'.startsWith(text) || 'event'.startsWith(text));
 }
 
 /** Room for an event's field names and ids. Its record's own size is checked once it is whole. */

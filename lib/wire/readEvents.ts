@@ -34,6 +34,8 @@ export function readEvents(source: EventSource, options: { limits?: Partial<Limi
       subscriber.complete();
       return;
     }
+    if (!isStream(whole))
+      throw new TypeError('readEvents takes text, bytes, a stream, an async iterable or a Response.');
     const reading =
       'ok' in whole && !whole.ok
         ? readFailure(whole, subscriber)
@@ -47,6 +49,11 @@ export function readEvents(source: EventSource, options: { limits?: Partial<Limi
 
 function isChunk(value: unknown): value is Chunk {
   return typeof value === 'string' || ArrayBuffer.isView(value);
+}
+
+/** A promise that was not awaited is the usual mistake. */
+function isStream(value: object): boolean {
+  return ['ok', 'getReader', Symbol.asyncIterator].some((member) => member in Object(value));
 }
 
 async function readFailure({ status, body }: Response, subscriber: Subscriber<unknown>): Promise<void> {

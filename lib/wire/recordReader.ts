@@ -1,7 +1,15 @@
 import { parseJson } from '../json.js';
 import { LimitError, type Limits } from '../limits.js';
 import { type Control, ControlRecord } from './control.js';
-import { countLines, type Framer, lineFramer, type RecordSink, sseFramer, valueFramer } from './framers.js';
+import {
+  countLines,
+  type Framer,
+  isHalfField,
+  lineFramer,
+  type RecordSink,
+  sseFramer,
+  valueFramer,
+} from './framers.js';
 import { JsonScanner } from './jsonScanner.js';
 
 /** A piece of a stream's text, split anywhere. */
@@ -48,7 +56,8 @@ export class RecordReader {
 
   complete(): void {
     this.push(this.decoder.decode());
-    (this.framer ?? this.begin()).end();
+    if (!this.framer && isHalfField(this.head)) this.sink.cut(this.line);
+    else (this.framer ?? this.begin()).end();
     const line = this.halfRecord;
     this.halfRecord = undefined;
     if (line !== undefined) this.control({ kind: 'cut' }, line);

@@ -160,7 +160,8 @@ export class Decoding {
     if (this.main.open) this.main.end(ending);
   }
 
-  private close(ending: Ending | undefined): void {
+  /** Ends the open runs, as the source left them or with an ending that is known from outside the stream. */
+  close(ending: Ending | undefined): void {
     this.at = undefined;
     try {
       this.decoder.flush?.();

@@ -1,7 +1,6 @@
-import type { Decoder, Decoding, Lane, Table } from '../../kit.js';
+import { type Decoder, type Decoding, type Lane, Recent, type Table } from '../../kit.js';
 import { AgentReader } from './decodeAgent.js';
 import { metadataOf } from './decodeText.js';
-import { Recent } from './recent.js';
 import type { MakaioEvent } from './schema.js';
 
 /** Several agents can share a bus, so each event goes to the reader of the agent that it names. */

@@ -6,6 +6,7 @@ import {
   failed,
   failureMessage,
   type Lane,
+  Recent,
   type RunWriter,
   sameJson,
   unlessUnknown,
@@ -13,7 +14,6 @@ import {
 import { TextReader } from './decodeText.js';
 import { ToolReader } from './decodeTools.js';
 import { notesOn } from './notes.js';
-import { Recent } from './recent.js';
 import type { Identity, MakaioEvent, MessageContent, MessageOutcome, Payload } from './schema.js';
 import { identityOf, readPrompt, readUsage } from './values.js';
 

@@ -7,10 +7,10 @@ import {
   type Json,
   type JsonObject,
   type Output,
+  Recent,
   type RunEvent,
   type RunEventOf,
 } from '../../kit.js';
-import { Recent } from './recent.js';
 import {
   errorCategory,
   type Identity,

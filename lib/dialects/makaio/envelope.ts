@@ -1,5 +1,4 @@
-import { isJsonObject, type JsonObject } from '../../kit.js';
-import { Recent } from './recent.js';
+import { isJsonObject, type JsonObject, Recent } from '../../kit.js';
 
 /** Frames that keep a transport going and say nothing about any agent. */
 const housekeeping = new Set<unknown>(['heartbeat', 'subscribe', 'unsubscribe', 'subscribe-sync-complete']);

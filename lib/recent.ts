@@ -1,4 +1,4 @@
-/** A map that forgets its oldest entry when it is full. A bus never ends, so what is remembered of it has a bound. */
+/** A map that forgets its oldest entry when it is full. A stream need never end, so what is remembered of it has a bound. */
 export class Recent<Key, Value> extends Map<Key, Value> {
   private readonly capacity: number;
 
