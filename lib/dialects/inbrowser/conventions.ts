@@ -1,4 +1,5 @@
 import { isJsonObject, type Json } from '../../kit.js';
+import type { StrategyEvent } from './schema.js';
 
 /** The only sign of a cancellation: an `error` with exactly this message. */
 export const abortedMessage = 'aborted';
@@ -10,10 +11,33 @@ export const carriedTypes = ['notice', 'plan', 'source', 'file', 'state'] as con
 /** The custom event that marks the step it falls in as a failed attempt, which is tried again. */
 export const abandonedMark = `${carriedPrefix}abandoned`;
 
-/** Whether a custom event says that its step is not the last, although it calls no tool. */
-export function promisesAnotherStep({ name, data }: { name: string; data?: Json }): boolean {
-  return name === abandonedMark || (name === 'reflexion_critique' && isJsonObject(data) && data.verdict === 'retry');
-}
+/** The custom event that gives a critic's verdict on an answer. */
+export const critiqueName = 'reflexion_critique';
 
 /** The ReAct loop ends well after this custom event, with no `turn_complete` for the step. */
-export const completesWithWarning = 'react_loop_model_warning';
+const completesWithWarning = 'react_loop_model_warning';
+
+/** Whether a custom event says that its step is not the last, although it calls no tool. */
+function promisesAnotherStep({ name, data }: { name: string; data?: Json }): boolean {
+  return name === abandonedMark || (name === critiqueName && isJsonObject(data) && data.verdict === 'retry');
+}
+
+/** A strategy has no success event: its stream just ends, after a step that leaves nothing to do. */
+export class StrategyProgress {
+  /** Whether a stream that ended here would be a success. */
+  atRest = false;
+  private anotherStep = false;
+
+  note(event: StrategyEvent): void {
+    if (event.kind === 'custom') {
+      this.anotherStep ||= promisesAnotherStep(event);
+      this.atRest ||= event.name === completesWithWarning;
+    } else if (event.kind === 'turn_complete' || event.kind === 'error') {
+      this.atRest = event.kind === 'turn_complete' && !this.anotherStep;
+      this.anotherStep = false;
+    } else {
+      this.atRest = false;
+      this.anotherStep ||= event.kind === 'tool_call';
+    }
+  }
+}

@@ -3,7 +3,6 @@ import {
   completed,
   type Decoder,
   failed,
-  isCall,
   isJsonObject,
   type Json,
   type JsonObject,
@@ -17,14 +16,7 @@ import {
   unlessEmpty,
   unlessUnknown,
 } from '../../kit.js';
-import {
-  abandonedMark,
-  abortedMessage,
-  carriedPrefix,
-  carriedTypes,
-  completesWithWarning,
-  promisesAnotherStep,
-} from './conventions.js';
+import { abandonedMark, abortedMessage, carriedPrefix, carriedTypes, StrategyProgress } from './conventions.js';
 import type { ModelEvent, ModelUsage, SessionEvent, StrategyEvent, ToolResult, TurnDetails } from './schema.js';
 
 type Milestone = { name: string; data?: Json };
@@ -54,35 +46,26 @@ export function modelDecoder(lane: Lane): Decoder<Table<ModelEvent, 'kind'>> {
 
 export function strategyDecoder(lane: Lane): Decoder<Table<StrategyEvent, 'kind'>> {
   const steps = stepReader();
-  let anotherStep = false;
-  const run = () => lane.open ?? lane.start();
-  const unfinished = () => {
-    const current = run();
-    current.endsAs = undefined;
-    return current;
+  const progress = new StrategyProgress();
+  const runOf = (event: StrategyEvent) => {
+    const run = lane.open ?? lane.start();
+    progress.note(event);
+    run.endsAs = progress.atRest ? completed : undefined;
+    return run;
   };
   return {
     on: {
-      text: (event) => unfinished().parts.say('text', event.chunk),
-      thinking: (event) => unfinished().parts.say('reasoning', event.chunk),
-      tool_call: (event) => requestTool(unfinished(), event.id, event),
-      tool_result: (event) => finishTool(unfinished(), event.id, event.result),
-      // There is no success event: the stream just ends, after a step that leaves nothing to do.
+      text: (event) => runOf(event).parts.say('text', event.chunk),
+      thinking: (event) => runOf(event).parts.say('reasoning', event.chunk),
+      tool_call: (event) => requestTool(runOf(event), event.id, event),
+      tool_result: (event) => finishTool(runOf(event), event.id, event.result),
       turn_complete: (event) => {
         const { usage, others } = readUsage(event.usage);
-        const isLast = !anotherStep && !run().state.step?.blocks.some(isCall);
-        steps.end(run(), usage, event.details, { usage: others });
-        run().endsAs = isLast ? completed : undefined;
-        anotherStep = false;
+        steps.end(runOf(event), usage, event.details, { usage: others });
       },
-      custom: (event) => {
-        anotherStep ||= promisesAnotherStep(event);
-        if (event.name === completesWithWarning) run().endsAs = completed;
-        steps.milestone(run(), event);
-      },
+      custom: (event) => steps.milestone(runOf(event), event),
       error: (event) => {
-        anotherStep = false;
-        run();
+        runOf(event);
         fail(lane, event);
       },
     },

@@ -4,6 +4,7 @@ import {
   compact,
   type Encoder,
   type EncoderContext,
+  type Ending,
   failureMessage,
   fieldsOf,
   formOf,
@@ -24,7 +25,7 @@ import {
   type Usage,
   unknownName,
 } from '../../kit.js';
-import { abandonedMark, abortedMessage, carriedPrefix, type carriedTypes, promisesAnotherStep } from './conventions.js';
+import { abandonedMark, abortedMessage, carriedPrefix, type carriedTypes, StrategyProgress } from './conventions.js';
 import type { ModelEvent, ModelUsage, StrategyEvent, ToolResult } from './schema.js';
 
 export interface InbrowserOptions {
@@ -132,13 +133,9 @@ export function strategyEncoder(out: Output<StrategyEvent>, options: InbrowserOp
   return {
     between: betweenRows('inbrowser-strategy', out),
     run(run) {
-      /** Whether a stream that ended here would read as a success. */
-      let atRest = false;
-      let anotherStep = false;
+      const progress = new StrategyProgress();
       const write = (event: StrategyEvent, step?: RunEventOf<'step.end'>) => {
-        if (event.kind === 'custom') anotherStep ||= promisesAnotherStep(event);
-        else if (event.kind === 'turn_complete') [atRest, anotherStep] = [!anotherStep, false];
-        else [atRest, anotherStep] = [false, anotherStep || event.kind === 'tool_call'];
+        progress.note(event);
         loseFields(out, step, 'metrics');
         out.emit(event);
       };
@@ -155,7 +152,7 @@ export function strategyEncoder(out: Output<StrategyEvent>, options: InbrowserOp
           if (event.outcome !== 'completed') return write(errorOf(event));
           const details = { requestedModel: options.model ?? unknownName };
           // Success is only ever shown by a last step that leaves nothing to do.
-          while (!atRest) write({ kind: 'turn_complete', usage: usageOf(undefined, undefined), details });
+          while (!progress.atRest) write({ kind: 'turn_complete', usage: usageOf(undefined, undefined), details });
         },
       };
     },
@@ -224,7 +221,7 @@ function resultOf(event: RunEventOf<'tool.result'>): ToolResult {
   });
 }
 
-export function errorOf(event: RunEventOf<'run.end'>): Extract<ModelEvent, { kind: 'error' }> {
+export function errorOf(event: Ending & Pick<RunEventOf<'run.end'>, 'extra'>): Extract<ModelEvent, { kind: 'error' }> {
   const stated = failureMessage(event);
   // A failure that happens to use the cancellation's word must not turn into one.
   const message =

@@ -6,8 +6,9 @@ import { modelRules, sessionRules, strategyRules } from './rules.js';
 import { modelEvent, sessionEvent, strategyEvent } from './schema.js';
 
 export type { InbrowserOptions } from './encode.js';
-export type { Price, SessionOptions } from './encodeSession.js';
+export type { SessionOptions } from './encodeSession.js';
 export * from './schema.js';
+export type { Price } from './session.js';
 
 const kin = ['inbrowser-model', 'inbrowser-strategy', 'inbrowser-session'];
 

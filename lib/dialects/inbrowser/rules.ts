@@ -1,5 +1,5 @@
 import type { Expect, Rules, Table } from '../../kit.js';
-import { completesWithWarning, promisesAnotherStep } from './conventions.js';
+import { StrategyProgress } from './conventions.js';
 import type { ModelEvent, SessionEvent, StrategyEvent } from './schema.js';
 
 /** Model calls may follow one another in one stream, since nothing marks where one begins. */
@@ -19,33 +19,27 @@ export function modelRules(expect: Expect): Rules<Table<ModelEvent, 'kind'>> {
 
 export function strategyRules(expect: Expect): Rules<Table<StrategyEvent, 'kind'>> {
   const calls = pendingCalls(expect);
+  const progress = new StrategyProgress();
   let mayEnd = true;
-  let anotherStep = false;
-  const content = () => {
-    mayEnd = false;
+  const note = (event: StrategyEvent) => {
+    progress.note(event);
+    mayEnd = progress.atRest || event.kind === 'error';
   };
   return {
     on: {
-      text: content,
-      thinking: content,
-      tool_call: ({ id }) => {
-        [mayEnd, anotherStep] = [false, true];
-        calls.request(id);
+      text: note,
+      thinking: note,
+      tool_call: (event) => {
+        note(event);
+        calls.request(event.id);
       },
-      tool_result: ({ id }) => {
-        mayEnd = false;
-        calls.finish(id);
+      tool_result: (event) => {
+        note(event);
+        calls.finish(event.id);
       },
-      turn_complete: () => {
-        [mayEnd, anotherStep] = [!anotherStep, false];
-      },
-      custom: (event) => {
-        anotherStep ||= promisesAnotherStep(event);
-        mayEnd ||= event.name === completesWithWarning;
-      },
-      error: () => {
-        [mayEnd, anotherStep] = [true, false];
-      },
+      turn_complete: note,
+      custom: note,
+      error: note,
     },
     end: () => expect(mayEnd, 'a run ends with error, or with the turn_complete of a step that leaves nothing to do'),
   };
