@@ -277,6 +277,13 @@ export const requestSubjects = [
   ),
 ] as const;
 
+/** Cancels the message that it names, or else the running one. The page lacks it; upstream added the subject later. */
+export const interruptSubject = request(
+  'agent.interrupt',
+  z.object({ agentId: z.string(), messageId: z.string().optional() }),
+  z.object({ success: z.boolean(), reason: z.string().optional() }),
+);
+
 export const makaioEvent = z.discriminatedUnion('subject', [...eventSubjects, ...requestSubjects]);
 
 /** One message on the bus: an event, a request, or a request with its response. */
