@@ -1,1 +1,1 @@
-export {};
+export { BusyError } from './live/busyError.js';
