@@ -102,7 +102,8 @@ export class LossAudit {
   private needs(event: RunEvent): Need[] {
     switch (event.type) {
       case 'run.start':
-        return [false, event.session !== undefined && 'session-ids'];
+        // Only the target's kin leave an `extra` here, and they name the session in an event of their own.
+        return [false, event.session !== undefined && !event.extra && 'session-ids'];
       case 'run.end':
         return [
           false,
