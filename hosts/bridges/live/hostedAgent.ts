@@ -1,24 +1,41 @@
-import { lastValueFrom, takeUntil, tap } from 'rxjs';
-import type { Agent } from '../../../lib/agent.js';
-import type { RunEvent } from '../../../lib/events/schema.js';
+import type { Agent, Approver } from '../../../lib/agent.js';
+import type { EncodeOptions } from '../../../lib/codec/encode/encoding.js';
 import { type LiveOptions, oneAtATime } from './liveAgent.js';
-import { LiveRun } from './liveRun.js';
+import { LiveRun, type RunSetting } from './liveRun.js';
+import { plainPrompt } from './prompts.js';
+
+/** What every `as…` function takes, beside its encoder's own options. */
+export interface HostOptions extends EncodeOptions, Pick<LiveOptions, 'abortGraceMs'> {
+  /** Answers the agent's requests to run a tool. Without it each one is denied. */
+  readonly approve?: Approver;
+}
+
+export interface HostedAgent extends Agent {
+  /** The latest run, which may have ended. */
+  readonly latest: LiveRun | undefined;
+}
 
 /**
  * Any `Agent`, as a host may rely on it. It may have been written by hand, and ignore `ready` or its signal, throw,
  * or stop half-way: here each run still has one start, its prompt and one ending, and keeps to the host's pace.
  */
-export function hostedAgent(agent: Agent, options: LiveOptions = {}): Agent {
+export function hostedAgent(agent: Agent, options: LiveOptions = {}): HostedAgent {
+  let latest: LiveRun | undefined;
+
+  function create(setting: RunSetting): LiveRun {
+    latest = new LiveRun(setting);
+    return latest;
+  }
+
   async function drive(run: LiveRun): Promise<void> {
     const { prompt, signal, ready } = run;
-    const [only] = prompt;
-    const events = agent.run(prompt.length === 1 && only?.type === 'text' ? only.text : prompt, {
-      ...run.options,
-      signal,
-      ready,
-    });
-    const emit = tap((event: RunEvent) => run.emit(event));
-    await lastValueFrom(events.pipe(takeUntil(run.over), emit), { defaultValue: undefined });
+    await run.follow(agent.run(plainPrompt(prompt), { ...run.options, signal, ready }), (event) => run.emit(event));
   }
-  return oneAtATime((setting) => new LiveRun(setting), drive, options);
+
+  return {
+    ...oneAtATime(create, drive, options),
+    get latest() {
+      return latest;
+    },
+  };
 }

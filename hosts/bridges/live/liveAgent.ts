@@ -1,14 +1,13 @@
 import { Observable } from 'rxjs';
-import * as z from 'zod';
 import type { Agent } from '../../../lib/agent.js';
 import type { DecodeOptions } from '../../../lib/codec/decode/decoding.js';
 import type { Dialect } from '../../../lib/codec/dialect.js';
-import { type Content, runEventSchema } from '../../../lib/events/schema.js';
 import { resolveLimits } from '../../../lib/limits.js';
 import { BusyError } from './busyError.js';
 import { DecodedRun } from './decodedRun.js';
 import type { Drive, LiveRun, RunSetting } from './liveRun.js';
 import { deferred } from './outlet.js';
+import { readPrompt } from './prompts.js';
 
 export interface LiveOptions extends DecodeOptions {
   /** How long an aborted run waits for its source's last events, in milliseconds. The default is 250. */
@@ -50,7 +49,7 @@ export function oneAtATime<Run extends LiveRun>(
     run: (given, options = {}) =>
       new Observable((subscriber) => {
         if (latest?.run.isActive) throw new BusyError();
-        const prompt = contentOf(given);
+        const prompt = readPrompt(given);
         const run = create({ name: `${idPrefix}-${++runs}`, prompt, options, subscriber, limits, abortGraceMs });
         const previous = latest?.idle;
         const { done: idle, resolve } = deferred();
@@ -63,13 +62,4 @@ export function oneAtATime<Run extends LiveRun>(
         });
       }),
   };
-}
-
-function contentOf(prompt: string | Content[]): Content[] {
-  if (typeof prompt === 'string') return [{ type: 'text', text: prompt }];
-  const input = runEventSchema.safeParse({ type: 'input', role: 'user', content: prompt });
-  if (input.data?.type === 'input') return input.data.content;
-  throw new TypeError(
-    `A prompt is a string, or an array of content blocks.\n${input.error && z.prettifyError(input.error)}`,
-  );
 }

@@ -1,4 +1,4 @@
-import { AsyncSubject, type Observable, type Subscriber, timer } from 'rxjs';
+import { AsyncSubject, lastValueFrom, type Observable, type Subscriber, takeUntil, tap, timer } from 'rxjs';
 import type { RunOptions } from '../../../lib/agent.js';
 import { aborted, type Ending, failedWith, truncated } from '../../../lib/events/ending.js';
 import type { Content, RunEvent } from '../../../lib/events/schema.js';
@@ -51,9 +51,14 @@ export class LiveRun {
     this.frame = new RunFrame({ prompt, fallbackId: `${name}-1`, signal, emit: (event) => this.outlet.add(event) });
   }
 
+  /** Whether its subscriber still waits for its ending. */
+  get isRunning(): boolean {
+    return !this.delivered;
+  }
+
   /** Whether another run has to be refused. One that comes after an abort only has to wait. */
   get isActive(): boolean {
-    return !this.delivered && !this.signal.aborted;
+    return this.isRunning && !this.signal.aborted;
   }
 
   /** Starts to follow the subscriber and its signal. */
@@ -73,6 +78,11 @@ export class LiveRun {
       if (error instanceof BusyError && !this.frame.started) this.setting.subscriber.error(error);
       else this.finish(error instanceof Error && error.name === 'AbortError' ? aborted : failedWith(error));
     }
+  }
+
+  /** Reads a source that is an Observable, until it ends or the run is over. It rejects when the source errors. */
+  async follow<Value>(source: Observable<Value>, take: (value: Value) => void): Promise<void> {
+    await lastValueFrom(source.pipe(takeUntil(this.over), tap(take)), { defaultValue: undefined });
   }
 
   emit(event: RunEvent): void {
