@@ -32,6 +32,7 @@ const messageInput = z.object({ blocks: z.union([messageBlock, z.array(messageBl
 
 export const outcome = z.enum(['completed', 'error', 'superseded', 'merged', 'cancelled', 'rejected']);
 export const errorCategory = z.enum(['rate_limit', 'auth', 'model_unavailable', 'quota_exceeded']);
+export const deliveryMode = z.enum(['enqueue', 'replace', 'immediate']);
 const effort = z.enum(['none', 'low', 'medium', 'high', 'extra-high']);
 const effortLevel = z.union([z.string(), z.number()]).optional();
 const stepType = z.enum(['text', 'reasoning', 'tool_use']);
@@ -75,6 +76,28 @@ export const toolApproveResponse = z.discriminatedUnion('action', [
   }),
   z.object({ action: z.literal('deny'), message: z.string(), shouldAbort: z.boolean().optional() }),
 ]);
+
+export const sendMessageRequest = z.object({
+  agentId: z.string(),
+  adapterId: z.string(),
+  message: z.union([z.string(), messageInput]),
+  deliveryMode: z.enum(['enqueue', 'immediate']).optional(),
+  messageId: z.string().optional(),
+  sessionId: z.string().optional(),
+  turnId: z.string().optional(),
+  responseSchema: jsonObject.optional(),
+  sessionContext: z
+    .object({
+      messageHistory: z.array(messageInput).optional(),
+      hasNewTransforms: z.boolean().optional(),
+      hasCompression: z.boolean().optional(),
+      extractedContext: json.optional(),
+      isFirstTurn: z.boolean().optional(),
+      hasConnectorSwap: z.boolean().optional(),
+      turnContext: jsonObject.optional(),
+    })
+    .optional(),
+});
 
 /** The 23 fire-and-forget subjects. */
 export const eventSubjects = [
@@ -170,7 +193,7 @@ export const eventSubjects = [
   event('agent.user_message.sent', {
     messageId,
     content: messageContent,
-    deliveryMode: z.enum(['enqueue', 'replace', 'immediate']),
+    deliveryMode,
   }),
 ] as const;
 
@@ -233,31 +256,7 @@ export const requestSubjects = [
         .optional(),
     }),
   ),
-  request(
-    'agent.sendMessage',
-    z.object({
-      agentId: z.string(),
-      adapterId: z.string(),
-      message: z.union([z.string(), messageInput]),
-      deliveryMode: z.enum(['enqueue', 'immediate']).optional(),
-      messageId: z.string().optional(),
-      sessionId: z.string().optional(),
-      turnId: z.string().optional(),
-      responseSchema: jsonObject.optional(),
-      sessionContext: z
-        .object({
-          messageHistory: z.array(messageInput).optional(),
-          hasNewTransforms: z.boolean().optional(),
-          hasCompression: z.boolean().optional(),
-          extractedContext: json.optional(),
-          isFirstTurn: z.boolean().optional(),
-          hasConnectorSwap: z.boolean().optional(),
-          turnContext: jsonObject.optional(),
-        })
-        .optional(),
-    }),
-    z.object({ messageId }),
-  ),
+  request('agent.sendMessage', sendMessageRequest, z.object({ messageId })),
   request(
     'agent.toolApprove',
     z.object({

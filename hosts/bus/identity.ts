@@ -1,0 +1,12 @@
+import { unknownName } from '../../lib/codec/content.js';
+import type { Identity } from '../../lib/dialects/makaio/schema.js';
+import { compact } from '../../lib/json.js';
+import type { BusAddress } from './types.js';
+
+/** The ids that go in every payload about an agent. */
+export function identityFor(address: BusAddress): Identity & { sessionId: string } {
+  if (typeof address?.agentId !== 'string') throw new TypeError('An agent on a bus needs an agentId, as a string.');
+  const { agentId, adapterId = 'agent-rx', adapterName = 'agent-rx', sessionId = unknownName } = address;
+  const { adapterSessionId = sessionId, clientId, providerConfigId } = address;
+  return compact({ agentId, adapterId, adapterName, adapterSessionId, sessionId, clientId, providerConfigId });
+}
