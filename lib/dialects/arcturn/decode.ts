@@ -20,6 +20,7 @@ import {
 } from '../../kit.js';
 import { ResponseReader, readUsage } from './decodeResponse.js';
 import type { AgentEvent, Message, PermissionDecision, PermissionRequest, ToolResultMessage } from './schema.js';
+import { textIn } from './values.js';
 
 type EventOf<Type> = Extract<AgentEvent, { type: Type }>;
 
@@ -52,8 +53,7 @@ class AgentReader {
     messageStream: ({ event }) => dispatch(this.response.on, event.type, event),
     messageEnd: ({ message }) => {
       this.response.end(message);
-      this.lastText =
-        message.content.map((block) => (block.type === 'text' ? block.text : '')).join('') || this.lastText;
+      this.lastText = textIn(message) || this.lastText;
     },
     toolStart: ({ toolCallId, toolName, input }) => {
       const call = this.callFor(toolCallId, toolName, input);

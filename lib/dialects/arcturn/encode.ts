@@ -1,14 +1,9 @@
 import {
-  asObject,
-  type Block,
-  type Call,
-  compact,
   type Encoder,
   failureMessage,
   fieldsOf,
   formOf,
   ignore,
-  markStatus,
   type Output,
   type RunEventOf,
   type RunState,
@@ -17,8 +12,10 @@ import {
   unknownName,
   writeBlocks,
 } from '../../kit.js';
-import { errorKind, writeCall, writeMessage, writeUsage } from './encodeMessages.js';
-import type { AgentEvent, Message, StreamEvent } from './schema.js';
+import { ResponseWriter, type Speaker } from './encodeResponse.js';
+import { toolRows } from './encodeTools.js';
+import type { AgentEvent, Message } from './schema.js';
+import { writeUsage } from './values.js';
 
 export interface ArcturnOptions {
   /** The session id of a run whose source names none. The default is `'unknown'`. */
@@ -63,11 +60,10 @@ class AgentWriter {
   private started = false;
   private turnIndex: number | undefined;
   private turns = 0;
-  private indexes: number[] = [];
-  private lastText = '';
-  private errorCode: string | undefined;
+  private readonly response: ResponseWriter;
+  readonly rows: RunTable;
 
-  readonly rows: RunTable = {
+  private readonly runRows = {
     ...looseRows((event) => this.write(event)),
     'run.start': ({ task = '' }) => this.parent?.write({ type: 'subagentStart', agentId: this.agentId, task }),
     // The prompt is the only message that an event can carry.
@@ -79,52 +75,8 @@ class AgentWriter {
     },
     'step.start': (_, step) => {
       this.startTurn(this.turns);
-      this.indexes = [];
-      this.stream({ type: 'start', model: this.modelOf(step) });
+      this.response.start(step);
     },
-    'text.start': (_, part) => this.stream({ type: 'textStart', blockIndex: this.indexOf(part) }),
-    'text.delta': ({ text }, part) => this.stream({ type: 'textDelta', blockIndex: this.indexOf(part), delta: text }),
-    'text.end': ({ cut }, part) => cut || this.stream({ type: 'blockEnd', blockIndex: this.indexOf(part) }),
-    'reasoning.start': (_, part) => this.stream({ type: 'thinkingStart', blockIndex: this.indexOf(part) }),
-    'reasoning.delta': ({ text }, part) =>
-      this.stream({ type: 'thinkingDelta', blockIndex: this.indexOf(part), delta: text }),
-    'reasoning.end': ({ cut }, part) => cut || this.stream({ type: 'blockEnd', blockIndex: this.indexOf(part) }),
-    signature: ignore, // It shows in the final message.
-    'tool.input.start': (_, call) => this.startCall(call),
-    'tool.input.delta': ({ text }, call) =>
-      this.stream({ type: 'toolCallDelta', blockIndex: this.indexOf(call), argumentsDelta: text }),
-    'tool.input.cut': ignore, // A block that is broken off gets no end.
-    'tool.call': (event, call) => {
-      if (call.start === event) this.startCall(call);
-      this.stream({ type: 'toolCallEnd', blockIndex: this.indexOf(call), ...writeCall(call, this.idOf(call)) });
-      this.stream({ type: 'blockEnd', blockIndex: this.indexOf(call) });
-    },
-    // Usage that comes after the response has its slot in `turnEnd`.
-    usage: () => this.run.step?.response || this.stream({ type: 'usage', usage: writeUsage(this.run.step?.usage) }),
-    'response.end': (event, step) => this.endResponse(event, step),
-    'approval.request': (event, call) => {
-      const { id, description = call.name } = event;
-      const request = { id, toolName: call.name, toolCallId: this.idOf(call), subject: '', description };
-      this.write({ type: 'permissionRequest', request: { ...request, ...fieldsOf(event, 'request') } });
-    },
-    'approval.decision': (event) => {
-      const behavior = event.verdict === 'allow' ? 'allow' : 'deny';
-      const message = event.reason ?? (event.verdict === 'cancelled' ? 'The request was never answered.' : undefined);
-      const decision = compact({ requestId: event.id, behavior, message, ...fieldsOf(event, 'decision') } as const);
-      this.write({ type: 'permissionDecision', decision });
-    },
-    'tool.start': (_, call) => this.startTool(call),
-    'tool.progress': (event, call) => {
-      const { text, replace, details } = event;
-      if (replace) this.out.repair('progress-repeated', 'Progress that replaces earlier output was appended to it.');
-      const update = compact({ text, details: details === undefined ? undefined : asObject(details) });
-      this.write({
-        type: 'toolUpdate',
-        toolCallId: this.idOf(call),
-        update: { ...update, ...fieldsOf(event, 'update') },
-      });
-    },
-    'tool.result': (event, call) => this.endTool(event, call),
     'step.end': (_, step) => this.endTurn(step),
     plan: ({ text, items }) => {
       if (text !== undefined) this.write({ type: 'planUpdate', plan: text });
@@ -138,7 +90,7 @@ class AgentWriter {
     source: ignore,
     file: ignore,
     'run.end': (event) => this.end(event),
-  };
+  } satisfies Partial<RunTable>;
 
   constructor(run: RunState, parent: AgentWriter | undefined, out: Output<AgentEvent>, options: ArcturnOptions) {
     this.run = run;
@@ -151,15 +103,19 @@ class AgentWriter {
     parent?.liveChildren.add(agentId);
     const outer = parent?.wrap ?? ((event: AgentEvent) => event);
     this.wrap = parent && ((event) => outer({ type: 'subagentEvent', agentId, event }));
+    const speaker: Speaker = {
+      run,
+      write: (event) => this.write(event),
+      idOf: (call) => out.idOf(call, run),
+      timeOf: out.timeOf,
+    };
+    this.response = new ResponseWriter(speaker, options.model);
+    this.rows = { ...this.runRows, ...this.response.rows, ...toolRows(speaker, out) };
   }
 
   private write(event: AgentEvent): void {
     if (!this.started) this.start(undefined);
     this.out.emit(event, this.wrap);
-  }
-
-  private stream(event: StreamEvent): void {
-    this.write({ type: 'messageStream', event });
   }
 
   /** `runStart` holds the prompt, so it waits for the run's first input, or for whatever else comes first. */
@@ -186,54 +142,6 @@ class AgentWriter {
     this.write({ type: 'turnStart', turnIndex });
   }
 
-  private startCall(call: Call): void {
-    this.stream({ type: 'toolCallStart', blockIndex: this.indexOf(call), id: this.idOf(call), name: call.name });
-  }
-
-  private endResponse(response: RunEventOf<'response.end'>, step: Step): void {
-    const context = {
-      model: this.modelOf(step),
-      timestamp: this.out.timeOf(response),
-      idOf: (call: Call) => this.idOf(call),
-    };
-    const message = writeMessage(response, step, context);
-    const { terminal = message.stopReason === 'error' ? 'error' : 'end' } = formOf(response);
-    const kind = terminal === 'error' ? errorKind(response.error?.code) : undefined;
-    this.errorCode = kind && response.error?.code;
-    if (terminal === 'end') this.stream({ type: 'end', message });
-    if (terminal === 'error') {
-      const error = { kind: kind ?? 'unknown', message: message.errorMessage ?? '', ...fieldsOf(response, 'error') };
-      this.stream({ type: 'error', error, message });
-    }
-    const { content, stopReason } = message;
-    const kept = stopReason === 'refusal' ? content.filter(({ type }) => type !== 'toolCall') : content;
-    this.write({ type: 'messageEnd', message: { ...message, content: kept } });
-    this.lastText = content.map((block) => (block.type === 'text' ? block.text : '')).join('') || this.lastText;
-  }
-
-  private startTool(call: Call): void {
-    const input = asObject(call.edited ?? call.args);
-    this.write({ type: 'toolStart', toolCallId: this.idOf(call), toolName: call.name, input });
-  }
-
-  private endTool(event: RunEventOf<'tool.result'>, call: Call): void {
-    if (!call.started) this.startTool(call);
-    const toolCallId = this.idOf(call);
-    const details = markStatus(event.status, event.details);
-    const result = compact({
-      role: 'toolResult',
-      toolCallId,
-      toolName: call.name,
-      content: writeBlocks(event),
-      isError: event.status !== 'succeeded',
-      details: details === undefined ? undefined : asObject(details),
-      structuredContent: event.data,
-      timestamp: this.out.timeOf(event),
-      ...fieldsOf(event, 'message'),
-    } as const);
-    this.write({ type: 'toolEnd', toolCallId, result });
-  }
-
   private endTurn(step: Step | undefined): void {
     const { turnIndex } = this;
     this.turnIndex = undefined;
@@ -244,7 +152,7 @@ class AgentWriter {
   private end(event: RunEventOf<'run.end'>): void {
     const { outcome, error } = event;
     if (outcome === 'completed') this.endTurn(undefined);
-    if (error?.code !== undefined && error.code !== this.errorCode) {
+    if (error?.code !== undefined && error.code !== this.response.errorCode) {
       this.out.lose('error-codes', 'arcturn has a place only for its own kinds of error, on a response that fails.');
     }
     const fails = outcome === 'error' || outcome === 'truncated';
@@ -253,33 +161,14 @@ class AgentWriter {
         ? { type: 'runEnd', reason: 'error', errorMessage: failureMessage(event) }
         : { type: 'runEnd', reason: outcome },
     );
-    const { agentId, lastText: resultText } = this;
+    const { agentId } = this;
     this.parent?.liveChildren.delete(agentId);
     this.parent?.write({
       type: 'subagentEnd',
       agentId,
-      resultText,
+      resultText: this.response.lastText,
       isError: outcome !== 'completed',
       ...fieldsOf(event, 'end'),
     });
-  }
-
-  /** The source's own index for a block, as long as that keeps the indexes of a message distinct. */
-  private indexOf(block: Block): number {
-    const known = this.indexes[block.index];
-    if (known !== undefined) return known;
-    const given = formOf(block.start).blockIndex;
-    const next = (this.indexes.at(-1) ?? -1) + 1;
-    const index = typeof given === 'number' && given > next ? given : next;
-    this.indexes[block.index] = index;
-    return index;
-  }
-
-  private idOf(call: Call): string {
-    return this.out.idOf(call, this.run);
-  }
-
-  private modelOf(step: Step): string {
-    return step.model ?? this.options.model ?? unknownName;
   }
 }

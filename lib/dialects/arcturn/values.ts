@@ -78,6 +78,10 @@ function writeBlock(block: Block, idOf: (call: Call) => string): AssistantConten
   return text === '' && signature === undefined ? undefined : compact({ type: 'thinking', thinking: text, signature });
 }
 
+export function textIn({ content }: AssistantMessage): string {
+  return content.map((block) => (block.type === 'text' ? block.text : '')).join('');
+}
+
 /** The kind of error that a code stands for, if arcturn has one. */
 export function errorKind(code: string | undefined): AIError['kind'] | undefined {
   return code === 'rate_limit' ? 'rateLimit' : aiError.shape.kind.safeParse(code).data;
