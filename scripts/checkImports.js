@@ -1,9 +1,11 @@
 // Holds imports to one direction, hosts → operators → lib, and each dialect to its own folder and the public kit.
+// What several dialects share is in lib/formats, which stands on the kit alone.
 import { readdirSync, readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 
 const layers = ['lib', 'operators', 'hosts'];
 const dialectOf = (file) => /^lib\/dialects\/([^/]+)\//.exec(file)?.[1];
+const isFormat = (file) => file.startsWith('lib/formats/');
 
 function faultOf(file, specifier) {
   const dialect = dialectOf(file);
@@ -13,8 +15,9 @@ function faultOf(file, specifier) {
   const target = posix.join(posix.dirname(file), specifier);
   const [from, to] = [file, target].map((path) => layers.indexOf(path.split('/')[0]));
   if (to < 0 || to > from) return 'imports point from hosts to operators to lib';
-  if (dialect && dialectOf(target) !== dialect && target !== 'lib/kit.js')
-    return 'a dialect uses only its folder and the kit';
+  if (target === 'lib/kit.js' || isFormat(target)) return undefined;
+  if (isFormat(file)) return 'a format uses only lib/formats and the kit';
+  if (dialect && dialectOf(target) !== dialect) return 'a dialect uses only its folder, lib/formats and the kit';
   return undefined;
 }
 

@@ -52,6 +52,7 @@ export class Checking {
     try {
       this.decoding.push(record);
       if (!(record instanceof ControlRecord)) this.check(record);
+      else if (record.control.kind === 'done') this.rules?.done?.();
       else if (record.control.kind === 'cut') this.violate('schema', 'the last record is cut off');
     } catch (error) {
       const invalid = error instanceof DecodeError ? error.cause : error;

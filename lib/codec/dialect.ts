@@ -3,12 +3,13 @@ import type { Decoding } from './decode/decoding.js';
 import type { Lane } from './decode/lane.js';
 import type { Capability } from './encode/capabilities.js';
 import type { Encoder, Output } from './encode/output.js';
+import type { EventSchema, KindUnion } from './schemas.js';
 import type { AnyTable, Table } from './table.js';
 
 /** A decoder: what each wire event means. It is made afresh for each stream. */
 export interface Decoder<Rows = AnyTable> {
   readonly on: Rows;
-  /** Called once the source has stopped, before open runs are closed: write whatever is still held back. */
+  /** Called when the source stops, or fails outside any event, before open runs are closed: write whatever is still held back. */
   flush?(): void;
   /** Called for an SSE stream's `[DONE]` marker. */
   done?(): void;
@@ -20,6 +21,8 @@ export type Expect = (condition: boolean, rule: string) => boolean;
 /** A dialect's order rules, made afresh for each stream that is checked. */
 export interface Rules<Rows = AnyTable> {
   readonly on: Rows;
+  /** Called for an SSE stream's `[DONE]` marker. */
+  done?(): void;
   end(): void;
 }
 
@@ -36,14 +39,14 @@ interface Description {
   /** Enum fields to which a vendor may add values: the decoder is given the new value, and `check` reports it. */
   readonly openFields?: readonly string[];
   /** A cheaper schema to decode with, which skips what the decoder never reads. */
-  readonly readSchema?: z.ZodDiscriminatedUnion;
+  readonly readSchema?: EventSchema;
   /** Makes a function that takes events out of a transport's envelope. It returns `undefined` for a keep-alive. */
   unwrap?(): (record: unknown) => unknown;
 }
 
 /** A dialect that can be read. Make one with {@link defineDialect}. */
 export interface Dialect<Event = unknown> extends Description {
-  readonly schema: z.ZodDiscriminatedUnion & z.ZodType<Event>;
+  readonly schema: EventSchema & z.ZodType<Event>;
   decoder(lane: Lane, stream: Decoding): Decoder;
   rules?(expect: Expect): Rules;
 }
@@ -57,13 +60,15 @@ interface Writing<Event, Options> {
 /** A dialect that can be read and written. `Options` are its encoder's own, all optional. */
 export interface WritableDialect<Event = unknown, Options = object> extends Dialect, Writing<Event, Options> {}
 
-type Rows<Schema extends z.ZodDiscriminatedUnion> = Table<
-  z.infer<Schema>,
-  Schema['def']['discriminator'] & keyof z.infer<Schema>
->;
+/** The decoder table for a schema: a row for each of its events. */
+export type Rows<Schema extends EventSchema> = Schema extends KindUnion
+  ? { readonly [Kind in keyof Schema['kinds']]: (event: z.infer<Schema['kinds'][Kind]>) => void }
+  : Schema extends z.ZodDiscriminatedUnion
+    ? Table<z.infer<Schema>, Schema['def']['discriminator'] & keyof z.infer<Schema>>
+    : never;
 
-interface Definition<Schema extends z.ZodDiscriminatedUnion> extends Description {
-  /** Every event of the dialect, as a discriminated union of plain objects. */
+interface Definition<Schema extends EventSchema> extends Description {
+  /** Every event of the dialect, as a discriminated union of plain objects, or a `byKind` of them. */
   readonly schema: Schema;
   decoder(lane: Lane, stream: Decoding): Decoder<Rows<Schema>>;
   rules?(expect: Expect): Rules<Partial<Rows<Schema>>>;
@@ -73,10 +78,10 @@ interface Definition<Schema extends z.ZodDiscriminatedUnion> extends Description
  * Defines a dialect from its schema, a decoder table and, if it can be written, an encoder table.
  * Each table is checked against its union, so a missing row fails to compile. Nothing is registered anywhere.
  */
-export function defineDialect<Schema extends z.ZodDiscriminatedUnion, Event = z.infer<Schema>, Options = object>(
+export function defineDialect<Schema extends EventSchema, Event = z.infer<Schema>, Options = object>(
   definition: Definition<Schema> & Writing<Event, Options>,
 ): WritableDialect<Event, Options> & { readonly schema: Schema };
-export function defineDialect<Schema extends z.ZodDiscriminatedUnion>(
+export function defineDialect<Schema extends EventSchema>(
   definition: Definition<Schema> & { readonly encoder?: never },
 ): Dialect<z.infer<Schema>>;
 export function defineDialect(definition: Description): Description {

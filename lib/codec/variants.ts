@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { isJsonObject, type JsonObject } from '../json.js';
+import type { EventSchema } from './schemas.js';
 
 /** Compiling a schema costs about as much as this many checks save, so short streams never pay for it. */
 const checksBeforeCompiling = 500;
@@ -71,27 +72,36 @@ class KnownKeys {
 /** The variants of a dialect's schema, by tag. */
 export class Variants {
   private static readonly cache = new WeakMap<z.ZodType, Variants>();
-  readonly tag: string;
+  /** The field that tells events apart, where one does. */
+  readonly tag: string | undefined;
+  private readonly kindOf: (event: JsonObject) => unknown;
   private readonly bodyField: string | undefined;
   private readonly options: ReadonlyMap<unknown, z.ZodObject>;
   private readonly built = new Map<unknown, Entry>();
 
   /** Shared by every stream in the process, as what has been compiled is. */
-  static of(schema: z.ZodDiscriminatedUnion, bodyField: string | undefined): Variants {
+  static of(schema: EventSchema, bodyField: string | undefined): Variants {
     const variants = Variants.cache.get(schema) ?? new Variants(schema, bodyField);
     Variants.cache.set(schema, variants);
     return variants;
   }
 
-  private constructor(schema: z.ZodDiscriminatedUnion, bodyField: string | undefined) {
-    this.tag = schema.def.discriminator;
+  private constructor(schema: EventSchema, bodyField: string | undefined) {
     this.bodyField = bodyField;
-    this.options = optionsByTag(schema);
+    if ('kinds' in schema) {
+      this.kindOf = schema.kindOf;
+      this.options = new Map(Object.entries(schema.kinds));
+    } else {
+      const tag = schema.def.discriminator;
+      this.tag = tag;
+      this.kindOf = (event) => event[tag];
+      this.options = optionsByTag(schema);
+    }
   }
 
   /** The variant that an event claims to be, or `undefined` when its type, or its body's, is one we do not know. */
   find(event: JsonObject): Variant | undefined {
-    const type = event[this.tag];
+    const type = this.kindOf(event);
     const found = this.built.get(type) ?? this.build(type);
     if (!found?.nested) return found?.whole;
     const { field, tag, variants } = found.nested;

@@ -83,7 +83,7 @@ export class OpenRun implements RunState {
       case 'step.start': this.startStep(event); break;
       case 'response.end': this.endResponse(event); break;
       case 'step.end': this.endStep(event); break;
-      case 'usage': this.spend(event); break;
+      case 'usage': if (!isUnreported(event.usage)) this.spend(event); break;
       case 'run.end': this.end(event); break;
       default: this.emit(event);
     }
@@ -128,8 +128,8 @@ export class OpenRun implements RunState {
     this.emit(event, step);
   }
 
-  private spend(event: RunEventOf<'usage'>): void {
-    if (isUnreported(event.usage)) return;
+  /** Counts usage, even if it is all zeros, which {@link accept} takes to mean unknown. */
+  spend(event: RunEventOf<'usage'>): void {
     if (this.step) {
       this.step.usage = addUsage(this.step.usage, event.usage);
       nameModel(this.step, event);

@@ -24,6 +24,17 @@ function recordings() {
     });
 }
 
+/** The format gives no answer for the id of a call that has none, or for arguments that were cut off. */
+function loosened(expected, runs) {
+  const cut = runs.flatMap(({ type, id }) => (type === 'tool.input.cut' ? id : []));
+  const loosen = (tool) => ({
+    ...tool,
+    id: tool.id ?? expect.any(String),
+    args: cut.includes(tool.id) ? {} : tool.args,
+  });
+  return { ...expected, tools: expected.tools.map(loosen) };
+}
+
 /** The dialect that writes a recording's own shape. */
 function ownShape({ dialect, events }) {
   if (dialect.id !== 'pi') return dialect;
@@ -46,8 +57,9 @@ describe.skipIf(!root).each(root ? recordings() : [{ name: 'corpus' }])('$name',
   const { dialect, events, expected } = recording;
 
   it('gives its expected summary, from well-formed events', () => {
-    expectWellFormed(decoded(dialect, events));
-    expect(withLooseIds(summaryOf(dialect, events))).toEqual(expected);
+    const runs = decoded(dialect, events);
+    expectWellFormed(runs);
+    expect(withLooseIds(summaryOf(dialect, events))).toEqual(loosened(expected, runs));
   });
 
   it('is detected', () => {
@@ -72,7 +84,8 @@ describe.skipIf(!root).each(root ? recordings() : [{ name: 'corpus' }])('$name',
     }
   });
 
-  it.skipIf(expected?.outcome === 'truncated')('comes back whole from a trip into its own dialect', () => {
+  const returns = writable.includes(dialect) && expected.outcome !== 'truncated';
+  it.runIf(returns)('comes back whole from a trip into its own dialect', () => {
     const own = ownShape(recording);
     const output = translated(own, own, events);
     expect(output.diagnostics.filter(({ kind }) => kind === 'loss')).toEqual([]);

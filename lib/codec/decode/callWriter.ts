@@ -91,8 +91,20 @@ export class CallWriter {
 
   /** Ends a streaming call, whose arguments are then parsed from its fragments. */
   close(key: Key): void {
+    const call = this.identify(key);
+    if (call?.streaming) this.run.state.requestStreamed(call);
+  }
+
+  /** Ends a streaming call whose arguments were broken off. */
+  cut(key: Key): void {
+    const call = this.identify(key);
+    if (call?.streaming) this.run.emit({ type: 'tool.input.cut', id: call.id });
+  }
+
+  /** The call at a key. One that is still waiting for its id or name is announced, with these or with what it has. */
+  identify(key: Key, identity?: { id: string; name: string }): Call | undefined {
     const call = this.keyed.get(key);
-    if (call?.kind === 'call' && call.streaming) this.run.state.requestStreamed(call);
+    return call?.kind === 'unnamed' ? this.announce(key, call, identity ?? call.opening) : call;
   }
 
   /** Announces the first call that is still waiting for a name, if there is one. */

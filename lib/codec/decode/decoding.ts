@@ -41,6 +41,8 @@ export class Decoding {
   known = 0;
   private cut = false;
   private readonly skipsInvalid: boolean;
+  /** They can only go back to their own dialect, so one that cannot be written need not look for them. */
+  private readonly keepsUnknownFields: boolean;
   private readonly variants: Variants;
   private readonly unwrap: ((record: unknown) => unknown) | undefined;
   private readonly main: Lane;
@@ -56,6 +58,7 @@ export class Decoding {
     this.lifecycle = new Lifecycle({ report: this.report, limits: this.limits, sinkFor: () => emit });
     this.nextRunId = () => `${options.idPrefix ?? dialect.id}-${++runs}`;
     this.skipsInvalid = options.onInvalid === 'skip';
+    this.keepsUnknownFields = isWritable(dialect);
     this.variants = Variants.of(dialect.readSchema ?? dialect.schema, dialect.body);
     this.unwrap = dialect.unwrap?.();
     this.main = this.lane();
@@ -99,14 +102,14 @@ export class Decoding {
     const variant = this.variants.find(record);
     if (!variant) {
       const { tag } = this.variants;
-      if (typeof record[tag] !== 'string') throw new InvalidEvent('expected a string', { field: tag });
+      if (tag !== undefined && typeof record[tag] !== 'string')
+        throw new InvalidEvent('expected a string', { field: tag });
       return lane.native(record);
     }
     this.known++;
     const event = validate(variant, record, this.limits, this.openFields);
-    const fields = variant.unknownFields(event);
-    if (fields && isWritable(this.dialect))
-      lane.emit({ type: 'echo', fields, form: { unknownFieldsOf: variant.name } });
+    const fields = this.keepsUnknownFields && variant.unknownFields(event);
+    if (fields) lane.emit({ type: 'echo', fields, form: { unknownFieldsOf: variant.name } });
     dispatch(table, variant.type, event);
   }
 
@@ -155,6 +158,7 @@ export class Decoding {
   }
 
   private failOutOfBand(ending: Ending): void {
+    this.decoder.flush?.();
     if (this.topLevel.size === 0) this.main.start();
     for (const run of this.topLevel) if (run !== this.main.open) run.end(ending);
     if (this.main.open) this.main.end(ending);

@@ -9,7 +9,9 @@ const errorBody = z.object({ error: z.union([reason, z.string().transform((messa
 export function failureIn(text: string, status: number): Ending;
 export function failureIn(text: string): Ending | undefined;
 export function failureIn(text: string, status?: number): Ending | undefined {
-  const body = parseJson(text);
+  const parsed = parseJson(text);
+  // An endpoint that streams a JSON array sends its error in one too.
+  const body = Array.isArray(parsed) ? parsed[0] : parsed;
   const stated = errorBody.safeParse(body).data?.error ?? (status ? reason.safeParse(body).data : undefined);
   if (!stated && status === undefined) return undefined;
   const code = stated?.code ?? status;

@@ -44,6 +44,11 @@ export class PartWriter {
     return part;
   }
 
+  /** The latest part at a key in this response, open or not. */
+  at(key: Key): Part | undefined {
+    return this.keyed.get(key);
+  }
+
   append(key: Key, kind: PartKind, text: string): void {
     if (text !== '') this.write(this.opened(key, kind), text);
   }

@@ -78,6 +78,11 @@ export class RunWriter {
     this.emit({ type: 'usage', ...details, usage: usageSince(this.state.step?.usage, details.usage) });
   }
 
+  /** Reports usage from a source whose zeros are a real count, and do not stand in for unknown. */
+  measured(details: Details<'usage'>): void {
+    this.state.spend(this.stream.stamp({ type: 'usage', ...details }, this.id));
+  }
+
   end(ending: Ending, notes?: Notes): void {
     if (!this.siblings.delete(this)) return;
     const failing = ending.outcome !== 'completed';

@@ -1,10 +1,7 @@
 // `AgentEvent` of @arcturn/types, as its published events reference gives it.
 // `progressWarning`, `silentTurn` and the fields that the page omits follow the source.
 import * as z from 'zod';
-import { json, jsonObject } from '../../kit.js';
-
-const typed = <const Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
-  z.object({ type: z.literal(type), ...shape });
+import { json, jsonObject, typed } from '../../kit.js';
 
 const tokens = {
   /** Uncached prompt tokens only. */

@@ -1,9 +1,6 @@
 // The 30 `agent.*` subjects of @makaio/contracts, as the published subject page gives them: 23 events, 7 requests.
 import * as z from 'zod';
-import { json, jsonObject } from '../../kit.js';
-
-const typed = <const Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
-  z.object({ type: z.literal(type), ...shape });
+import { json, jsonObject, typed } from '../../kit.js';
 
 const source = z.discriminatedUnion('type', [
   typed('base64', { data: z.string(), mimeType: z.string() }),

@@ -1,10 +1,7 @@
 // The events of pi-agent-core 0.73 to 1.11, of the coding agent's JSON and RPC modes, and of the five-event subset
 // on the published page. One union covers the three shapes.
 import * as z from 'zod';
-import { isJsonObject, json, jsonObject } from '../../kit.js';
-
-const typed = <const Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
-  z.object({ type: z.literal(type), ...shape });
+import { isJsonObject, json, jsonObject, typed } from '../../kit.js';
 
 const text = typed('text', { text: z.string(), textSignature: z.string().optional() });
 const thinking = typed('thinking', {
