@@ -18,7 +18,7 @@ import type { MakaioEvent } from './schema.js';
 import { writeUsage } from './values.js';
 
 export function makaioEncoder(out: Output<MakaioEvent>, options: MakaioOptions): Encoder {
-  const bus = new BusWriter(out);
+  const bus = new BusWriter(out, options);
   return {
     run: (run) => turnRows(run, bus, out, options),
     between: {

@@ -10,6 +10,7 @@ import {
   Recent,
   type RunEvent,
   type RunEventOf,
+  unknownName,
 } from '../../kit.js';
 import {
   errorCategory,
@@ -51,16 +52,21 @@ export interface Conclusion extends Ending {
 }
 
 const agentsKept = 10_000;
+const foreignMessagesKept = 10_000;
 
 /** What outlives a turn on the bus: the messages that wait for one, and the reports that trail one. */
 export class BusWriter {
   /** The queued inputs that have been sent and not closed, by agent and message. */
   readonly queue = new Map<string, { ids: Identity; input: RunEventOf<'input'> }>();
   private readonly concluded = new Recent<string, Conclusion>(agentsKept);
+  /** The same for those of another dialect, by their id. They name no agent, and were sent to the default one. */
+  private readonly foreign = new Map<string, RunEventOf<'input'>>();
+  private readonly defaults: Identity;
   private readonly out: Output<MakaioEvent>;
 
-  constructor(out: Output<MakaioEvent>) {
+  constructor(out: Output<MakaioEvent>, options: MakaioOptions) {
     this.out = out;
+    this.defaults = idsFrom(options);
   }
 
   /** Emits a payload of `ids`, `body`, and whatever its source event kept. */
@@ -89,9 +95,24 @@ export class BusWriter {
   /** A message between runs. Only one that came from a bus says which agent it waits for. */
   queued(input: RunEventOf<'input'>): void {
     const ids = readIds(formOf(input).ids);
-    if (!ids) return this.out.lose('queued-inputs', 'A queued message does not say which agent it is for.');
+    if (!ids) return this.queueForeign(input);
     this.queue.set(keyOf(ids), { ids, input });
     this.enqueue(ids, input);
+  }
+
+  /**
+   * Hands a run of another dialect the queued messages that it takes. It answers the last, and the others are merged
+   * into that. A run of some other agent gets them as one message that has not been sent to it yet.
+   */
+  take({ run, takes = [] }: RunEventOf<'run.start'>, agentId: string) {
+    const inputs = takes.flatMap((id) => this.foreign.get(id) ?? []);
+    const last = inputs.at(-1);
+    if (last?.id === undefined) return undefined;
+    const sent = agentId === this.defaults.agentId;
+    const messageId = sent ? last.id : run;
+    if (sent) this.foreign.delete(messageId);
+    for (const id of takes) this.dismiss(id, 'merged', messageId);
+    return { messageId, sent, input: sent ? last : { ...last, content: inputs.flatMap(({ content }) => content) } };
   }
 
   /** Reports an ending: in the one event that its source did, whose echoes follow, or else in all three. */
@@ -134,6 +155,24 @@ export class BusWriter {
       this.send('agent.complete', ids, { outcome: 'error', error });
     }
     this.queue.clear();
+    for (const id of this.foreign.keys()) this.dismiss(id, 'rejected');
+  }
+
+  private queueForeign(input: RunEventOf<'input'>): void {
+    const { id: messageId } = input;
+    if (messageId === undefined) return this.out.lose('queued-inputs', 'A message between runs has no id.');
+    this.dismiss(messageId, 'superseded');
+    const [oldest = ''] = this.foreign.keys();
+    if (this.foreign.size >= foreignMessagesKept) this.dismiss(oldest, 'superseded');
+    this.foreign.set(messageId, input);
+    this.enqueue({ ...this.defaults, messageId }, input);
+  }
+
+  /** Closes a message of another dialect that gets no turn of its own. */
+  private dismiss(messageId: string, outcome: 'merged' | 'superseded' | 'rejected', mergedInto?: string): void {
+    if (!this.foreign.delete(messageId)) return;
+    this.send('agent.user_message.completed', { ...this.defaults, messageId }, { outcome, mergedInto });
+    this.send('agent.complete', { ...this.defaults, messageId }, { outcome });
   }
 
   private close(subject: ClosingSubject, ids: Identity, conclusion: Conclusion | undefined, event: Source): void {
@@ -160,6 +199,12 @@ function outcomeOf(ending: Ending, stated: Payload<'agent.complete'>['outcome'])
 
 function categoryOf(code: string | undefined) {
   return code === 'rateLimit' ? 'rate_limit' : errorCategory.safeParse(code).data;
+}
+
+/** The ids of an agent whose source gave none of its own. */
+export function idsFrom(options: MakaioOptions): Identity & { sessionId: string } {
+  const { agentId = 'agent', adapterId = 'agent-rx', adapterName = 'agent-rx', sessionId = unknownName } = options;
+  return { agentId, adapterId, adapterName, adapterSessionId: sessionId, sessionId };
 }
 
 export function readIds(ids: Json | undefined): Identity | undefined {

@@ -1,5 +1,5 @@
-import { fieldsOf, formOf, type JsonObject, type RunEventOf, type RunState, unknownName } from '../../kit.js';
-import { type Body, type BusWriter, keyOf, type MakaioOptions, readIds, type Source } from './encodeBus.js';
+import { fieldsOf, formOf, type JsonObject, type RunEventOf, type RunState } from '../../kit.js';
+import { type Body, type BusWriter, idsFrom, keyOf, type MakaioOptions, readIds, type Source } from './encodeBus.js';
 import type { Identity, Payload, Subject } from './schema.js';
 import { writePrompt } from './values.js';
 
@@ -12,6 +12,7 @@ export class Frame {
   private readonly bus: BusWriter;
   private readonly options: MakaioOptions;
   private prompt: RunEventOf<'input'> | undefined;
+  private prompted: boolean;
   private sent: boolean;
   private opened = false;
   private nextIndex = 0;
@@ -19,22 +20,21 @@ export class Frame {
 
   constructor(run: RunState, bus: BusWriter, options: MakaioOptions) {
     const { agent, session, continues } = run.start;
-    const sessionId = session ?? options.sessionId ?? unknownName;
     const own = readIds(fieldsOf(run.start, 'ids'));
-    const ids = own ?? {
-      agentId: agent ?? options.agentId ?? 'agent',
-      adapterId: options.adapterId ?? 'agent-rx',
-      adapterName: options.adapterName ?? 'agent-rx',
-      adapterSessionId: sessionId,
-      sessionId,
-    };
+    const ids =
+      own ?? idsFrom({ ...options, agentId: agent ?? options.agentId, sessionId: session ?? options.sessionId });
+    const taken = bus.take(run.start, ids.agentId);
     this.run = run;
     this.bus = bus;
     this.options = options;
     // A continuation needs a message of its own: the one that it trails has been closed.
-    this.ids = { ...ids, messageId: (continues === undefined ? own?.messageId : undefined) ?? run.id };
-    this.prompt = bus.queue.get(keyOf(this.ids))?.input;
-    this.sent = bus.queue.delete(keyOf(this.ids));
+    this.ids = {
+      ...ids,
+      messageId: (continues === undefined ? own?.messageId : undefined) ?? taken?.messageId ?? run.id,
+    };
+    this.prompt = bus.queue.get(keyOf(this.ids))?.input ?? taken?.input;
+    this.prompted = bus.queue.delete(keyOf(this.ids));
+    this.sent = this.prompted || taken?.sent === true;
   }
 
   /** The ids that an event had on the bus, or else the turn's. */
@@ -51,8 +51,11 @@ export class Frame {
 
   /** A turn answers one user message. */
   input(event: RunEventOf<'input'>): void {
-    if (this.opened || (!event.extra && (this.sent || event.role === 'system'))) return;
+    if (this.opened || (!event.extra && (this.prompted || event.role === 'system'))) return;
+    // What the run took from the queue is sent first, and `turn.started` then holds this.
+    if (!event.extra && this.prompt) this.enqueue();
     this.prompt = event;
+    this.prompted ||= !event.extra;
     if (!event.extra) this.enqueue();
   }
 
