@@ -25,7 +25,7 @@ export type { Encoder, EncoderContext, Output, RunTable } from './codec/encode/o
 export { byKind, type KindUnion, typed } from './codec/schemas.js';
 export { dispatch, ignore, type Table } from './codec/table.js';
 export { asObject, inCallOrder, markStatus, readStatus, safeArgs } from './codec/tools.js';
-export { aborted, completed, type Ending, failed, failureMessage, isInterruption } from './events/ending.js';
+export { aborted, completed, type Ending, failed, failureMessage, isInterruption, truncated } from './events/ending.js';
 export {
   type Content,
   type RunEvent,

@@ -2,6 +2,7 @@ import type { Capability } from '../../lib/codec/encode/capabilities.js';
 import { asObject, safeArgs } from '../../lib/codec/tools.js';
 import type { RunEvent } from '../../lib/events/schema.js';
 import { Summarizer, type Summary } from '../../lib/events/summary.js';
+import { isUnreported } from '../../lib/events/usage.js';
 
 /**
  * The summary that run events must have after a trip through a dialect with these capabilities. It takes the events
@@ -41,6 +42,8 @@ function survivors(events: readonly RunEvent[], lacks: (capability: Capability) 
       case 'reasoning.delta':
         return lacks('reasoning') ? [] : event;
       case 'usage':
+        // A count of zero cannot be told from the zeros that stand in for unknown.
+        if (isUnreported(event.usage)) return [];
         return lacks('usage') || (lacks('failed-usage') && failed.has(event.run)) ? [] : event;
       case 'tool.result':
         return lacks('tool-results') || (lacks('cut-calls') && cut.has(key(event))) ? [] : event;

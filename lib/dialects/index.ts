@@ -1,9 +1,30 @@
+import { anthropic } from './anthropic/index.js';
 import { arcturn } from './arcturn/index.js';
+import { claudeCode } from './claude-code/index.js';
+import { codex } from './codex/index.js';
+import { gemini } from './gemini/index.js';
 import { inbrowserModel, inbrowserSession, inbrowserStrategy } from './inbrowser/index.js';
 import { makaio } from './makaio/index.js';
+import { openaiChat } from './openai-chat/index.js';
+import { openaiResponses } from './openai-responses/index.js';
 import { pi, piFive, piJson } from './pi/index.js';
 
-export { arcturn, inbrowserModel, inbrowserSession, inbrowserStrategy, makaio, pi, piFive, piJson };
+export {
+  anthropic,
+  arcturn,
+  claudeCode,
+  codex,
+  gemini,
+  inbrowserModel,
+  inbrowserSession,
+  inbrowserStrategy,
+  makaio,
+  openaiChat,
+  openaiResponses,
+  pi,
+  piFive,
+  piJson,
+};
 
 /** Every built-in dialect, by id. */
 export const dialects = {
@@ -15,6 +36,12 @@ export const dialects = {
   'pi-json': piJson,
   arcturn,
   makaio,
+  anthropic,
+  'openai-chat': openaiChat,
+  'openai-responses': openaiResponses,
+  gemini,
+  'claude-code': claudeCode,
+  codex,
 } as const;
 
 export type DialectId = keyof typeof dialects;

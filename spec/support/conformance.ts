@@ -89,7 +89,8 @@ export function expectFaithful(events, target) {
   );
   const byId = (tools) => tools.toSorted((left, right) => left.id.localeCompare(right.id));
   const comparable = (summary) => withLooseIds(agents.size > 1 ? { ...summary, tools: byId(summary.tools) } : summary);
-  const before = comparable(summaryOfRuns(events));
+  const spent = ({ type, usage }) => type !== 'usage' || Object.values(usage).some(Boolean);
+  const before = comparable(summaryOfRuns(events.filter(spent)));
   const after = comparable(summaryOf(target, output));
   expect(after).toEqual(comparable(predictSummary(events, target.capabilities)));
 

@@ -1,0 +1,11 @@
+import * as z from 'zod';
+import { message, streamEvent } from '../../formats/anthropic/schema.js';
+import { typed } from '../../kit.js';
+
+/** The events of a streamed response, and the `message` that is all of a response which was not streamed. */
+export const anthropicEvent = z.discriminatedUnion('type', [
+  ...streamEvent.options,
+  typed('message', { ...message.shape, role: z.literal('assistant') }),
+]);
+
+export type AnthropicEvent = z.infer<typeof anthropicEvent>;

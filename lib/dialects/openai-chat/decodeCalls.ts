@@ -1,0 +1,108 @@
+import { escaped, isWholeObject } from '../../formats/response.js';
+import type { Decoding, RunWriter } from '../../kit.js';
+import type { ToolCall } from './schema.js';
+
+/** One call, as its fragments have described it so far. */
+interface Slot {
+  readonly key: number;
+  readonly index: number | undefined;
+  /** A custom tool takes free text, which becomes the arguments `{input}`. */
+  readonly custom: boolean;
+  id: string;
+  name: string;
+  /** The latest piece of its arguments. */
+  tail: string;
+}
+
+/** Works out which call each fragment of one response belongs to. Neither `id` nor `index` can be relied on alone. */
+export class CallRouter {
+  private readonly slots: Slot[] = [];
+  private readonly byId = new Map<string, Slot>();
+  private readonly byIndex = new Map<number, Slot>();
+  private readonly run: RunWriter;
+  private readonly stream: Decoding;
+  private readonly responseId: string | undefined;
+
+  constructor(run: RunWriter, stream: Decoding, responseId: string | undefined) {
+    this.run = run;
+    this.stream = stream;
+    this.responseId = responseId;
+  }
+
+  add(fragment: ToolCall): void {
+    const { id, custom } = fragment;
+    const name = fragment.function?.name || custom?.name || '';
+    const given = custom ? escaped(custom.input ?? '') : (fragment.function?.arguments ?? '');
+    const text = typeof given === 'string' ? given : JSON.stringify(this.stream.copy(given));
+    const slot = this.find(fragment, name, text) ?? this.open(fragment);
+
+    if (!slot.id || !slot.name) {
+      slot.id ||= id ?? '';
+      slot.name ||= name;
+      if (slot.id) this.byId.set(slot.id, slot);
+      if (slot.id && slot.name) this.announce(slot);
+    }
+    if (text !== '') slot.tail = text;
+    this.run.calls.append(slot.key, text);
+    const signature = fragment.extra_content?.google?.thought_signature;
+    if (signature) this.sign(slot, signature);
+  }
+
+  /** Puts a signature on the call with this id, and returns whether there is one. */
+  signCall(id: string, signature: string): boolean {
+    const slot = this.byId.get(id);
+    if (slot) this.sign(slot, signature);
+    return slot !== undefined;
+  }
+
+  /** Ends the calls. When the response was broken off, those whose arguments are not whole are cut. */
+  end(brokenOff: boolean): void {
+    const { calls } = this.run;
+    for (const slot of this.slots) {
+      if (!this.announce(slot)?.streaming) continue;
+      if (slot.custom && !brokenOff) calls.append(slot.key, '"}');
+      if (brokenOff && !this.isWhole(slot)) calls.cut(slot.key);
+      else calls.close(slot.key);
+    }
+  }
+
+  private find({ id, index }: ToolCall, name: string, text: string): Slot | undefined {
+    const placed = typeof index === 'number' ? this.byIndex.get(index) : this.slots.at(-1);
+    if (id && placed?.id !== id) {
+      const known = this.byId.get(id);
+      // One id on two named calls at different places is an id used twice.
+      if (known) return name && typeof index === 'number' && known.index !== index ? undefined : known;
+      // A fragment with no name cannot begin a call where one is, whatever its id.
+      if (placed?.id && name) return undefined;
+    }
+    if (!placed?.name || !name) return placed;
+    const beginsAgain = text.startsWith('{') && placed.tail.endsWith('}') && this.isWhole(placed);
+    return name !== placed.name || beginsAgain ? undefined : placed;
+  }
+
+  private open({ index, custom }: ToolCall): Slot {
+    const previous = this.slots.at(-1);
+    // Nothing marks the end of a call, so one is over when the next begins and its JSON is whole.
+    if (previous && this.isWhole(previous) && this.announce(previous)) this.run.calls.close(previous.key);
+    const slot = { key: this.slots.length, index: index ?? undefined, custom: !!custom, id: '', name: '', tail: '' };
+    this.slots.push(slot);
+    if (slot.index !== undefined) this.byIndex.set(slot.index, slot);
+    this.run.calls.open(slot.key, {});
+    if (custom) this.run.calls.append(slot.key, '{"input":"');
+    return slot;
+  }
+
+  private announce({ key, id, name }: Slot) {
+    // The response's id keeps a made-up one apart from those of the conversation's other responses.
+    return this.run.calls.identify(key, { id: id || (this.responseId ? `${this.responseId}-${key}` : ''), name });
+  }
+
+  private sign(slot: Slot, signature: string): void {
+    const call = this.announce(slot);
+    if (call && call.signature !== signature) this.run.emit({ type: 'signature', of: 'call', id: call.id, signature });
+  }
+
+  private isWhole({ key }: Slot): boolean {
+    return isWholeObject(this.run.calls.streamed(key));
+  }
+}
