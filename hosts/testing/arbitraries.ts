@@ -1,1 +1,3 @@
-export {};
+export type { Check, Sample } from './conformance/checks.js';
+export { assertConforms, type ConformanceOptions, conformanceChecks } from './conformance/suite.js';
+export { arbitraryConversation, arbitraryDamage, arbitraryRun } from './generate/runs.js';

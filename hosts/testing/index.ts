@@ -1,3 +1,5 @@
+export { assertEmits, assertRun } from './checks/asynchronous.js';
+export { atEveryEvent } from './checks/interruptions.js';
 export { assertValid } from './checks/valid.js';
 export type { Expectation, MarbleHelpers } from './diagram/helpers.js';
 export { marbles } from './diagram/marbles.js';

@@ -32,6 +32,7 @@ export function grammarFaults(events: readonly unknown[], ended = true): string[
 class Grammar {
   readonly runs = new Map<string, RunSoFar>();
   private leftPending = new Set<string>();
+  private leftUndecided = new Set<string>();
   private readonly must: (holds: boolean, rule: string) => unknown;
 
   constructor(must: Grammar['must']) {
@@ -93,12 +94,15 @@ class Grammar {
       case 'approval.request':
         return run.approvals.add(event.id);
       case 'approval.decision':
-        return must(run.approvals.delete(event.id), 'its request is not open');
+        return must(run.approvals.delete(event.id) || this.leftUndecided.delete(event.id), 'its request is not open');
       case 'run.end':
         this.move(run, 'between steps', 'between steps');
         must(event.outcome === 'completed' || run.approvals.size === 0, 'a failed run leaves an approval open');
         must(![...this.runs.values()].some(({ parent }) => parent === event.run), 'a sub-agent is still open');
-        if (run.parent === undefined) this.leftPending = new Set(event.pending?.calls);
+        if (run.parent === undefined) {
+          this.leftPending = new Set(event.pending?.calls);
+          this.leftUndecided = new Set(event.pending?.approvals);
+        }
         return this.runs.delete(event.run);
       default:
         return undefined;

@@ -14,7 +14,7 @@ import { runTimeline } from './runTimeline.js';
 import { playedMarbles, sourceTokens, valueMarbles } from './sources.js';
 import { assertSubscriptions, parseSubscriptions } from './subscriptions.js';
 import { drawSvg } from './svg.js';
-import { type Marble, record } from './timeline.js';
+import { followingInner, type Marble, record } from './timeline.js';
 import type { Track } from './tracks.js';
 
 type Played = [diagram: string, moves?: Values<Move>, error?: unknown];
@@ -136,7 +136,8 @@ export class MarbleTest {
     const marbles: Marble[] = [];
     let stop = () => {};
     this.scheduler.schedule(() => {
-      const recording = record(source, () => this.scheduler.now(), marbles);
+      const now = () => this.scheduler.now();
+      const recording = record(source.pipe(followingInner(now)), now, marbles);
       stop = () => recording.unsubscribe();
     }, from);
     if (to !== undefined) this.scheduler.schedule(() => stop(), to);

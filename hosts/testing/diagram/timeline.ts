@@ -1,4 +1,11 @@
-import { isObservable, type Observable, type ObservableNotification, type Subscription } from 'rxjs';
+import {
+  isObservable,
+  map,
+  type Observable,
+  type ObservableNotification,
+  type OperatorFunction,
+  type Subscription,
+} from 'rxjs';
 
 /** Something that an Observable did, and when. */
 export interface Marble<Value = unknown> {
@@ -16,17 +23,24 @@ export class InnerTimeline {
 }
 
 /** Subscribes, and adds to `marbles` whatever the source does. */
-export function record(source: Observable<unknown>, now: () => number, marbles: Marble[]): Subscription {
-  const add = (notification: Marble['notification']) => marbles.push({ frame: now(), notification });
-  const follow = (inner: Observable<unknown>) => {
-    const [start, recorded]: [number, Marble[]] = [now(), []];
-    record(inner, () => now() - start, recorded);
-    return new InnerTimeline(recorded);
-  };
+export function record<Value>(source: Observable<Value>, now: () => number, marbles: Marble<Value>[]): Subscription {
+  const add = (notification: ObservableNotification<Value>) => marbles.push({ frame: now(), notification });
   return source.subscribe({
-    next: (value) => add({ kind: 'N', value: isObservable(value) ? follow(value) : value }),
+    next: (value) => add({ kind: 'N', value }),
     error: (error: unknown) => add({ kind: 'E', error }),
     complete: () => add({ kind: 'C' }),
+  });
+}
+
+/** Subscribes to each Observable that is emitted, and emits its timeline in its place. */
+export function followingInner(now: () => number): OperatorFunction<unknown, unknown> {
+  return map((value) => {
+    if (!isObservable(value)) return value;
+    const start = now();
+    const since = () => now() - start;
+    const marbles: Marble[] = [];
+    record(value.pipe(followingInner(since)), since, marbles);
+    return new InnerTimeline(marbles);
   });
 }
 

@@ -1,8 +1,8 @@
-import type { Capability } from '../../lib/codec/encode/capabilities.js';
-import { asObject, safeArgs } from '../../lib/codec/tools.js';
-import type { RunEvent } from '../../lib/events/schema.js';
-import { Summarizer, type Summary } from '../../lib/events/summary.js';
-import { isUnreported } from '../../lib/events/usage.js';
+import type { Capability } from '../../../lib/codec/encode/capabilities.js';
+import { asObject, safeArgs } from '../../../lib/codec/tools.js';
+import type { RunEvent } from '../../../lib/events/schema.js';
+import { Summarizer, type Summary } from '../../../lib/events/summary.js';
+import { isUnreported } from '../../../lib/events/usage.js';
 
 /**
  * The summary that run events must have after a trip through a dialect with these capabilities. It takes the events
