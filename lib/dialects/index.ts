@@ -1,3 +1,4 @@
+import { agUi } from './ag-ui/index.js';
 import { anthropic } from './anthropic/index.js';
 import { arcturn } from './arcturn/index.js';
 import { claudeCode } from './claude-code/index.js';
@@ -10,6 +11,7 @@ import { openaiResponses } from './openai-responses/index.js';
 import { pi, piFive, piJson } from './pi/index.js';
 
 export {
+  agUi,
   anthropic,
   arcturn,
   claudeCode,
@@ -36,6 +38,7 @@ export const dialects = {
   'pi-json': piJson,
   arcturn,
   makaio,
+  'ag-ui': agUi,
   anthropic,
   'openai-chat': openaiChat,
   'openai-responses': openaiResponses,

@@ -53,6 +53,9 @@ function withoutDrafts(event) {
   return isDraft ? { type: event.type, model: event.message.model } : event;
 }
 
+/** AG-UI's chunks and retired thinking events come back in the long form of 1.0. */
+const isShorthand = ({ type }) => /_CHUNK$|^THINKING_/.test(type);
+
 describe.skipIf(!root).each(root ? recordings() : [{ name: 'corpus' }])('$name', (recording) => {
   const { dialect, events, expected } = recording;
 
@@ -94,7 +97,7 @@ describe.skipIf(!root).each(root ? recordings() : [{ name: 'corpus' }])('$name',
     const missing = events.map(withoutDrafts).filter((event) => {
       const found = written.findIndex((candidate, at) => at >= position && equal(candidate, event));
       if (found >= 0) position = found + 1;
-      return found < 0 && event.delta !== '';
+      return found < 0 && event.delta !== '' && !isShorthand(event);
     });
     expect(missing).toEqual([]);
   });

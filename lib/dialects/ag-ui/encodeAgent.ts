@@ -1,0 +1,273 @@
+import {
+  compact,
+  failureMessage,
+  formOf,
+  isInterruption,
+  type JsonObject,
+  type Part,
+  type RunEvent,
+  type RunEventOf,
+  type RunState,
+  type RunTable,
+  type Step,
+  type Table,
+  unknownName,
+} from '../../kit.js';
+import { writeContent } from './content.js';
+import { abortCode, type carriedTypes, marked, ownKey } from './conventions.js';
+import { CallWriter } from './encodeCalls.js';
+import { type Bracket, noted, type RunScope, timed } from './encodeRun.js';
+import type { AgUiEvent, AgUiEventOf } from './schema.js';
+
+/** The run event that something is written for, which gives its time. */
+type Cause = { readonly at?: number };
+type AgentEvent = Extract<AgUiEvent, { subagentRunId?: string }>;
+
+export type Loose = RunEventOf<'state' | 'notice' | 'custom' | 'native'>;
+export type AgentOutput = Pick<AgentWriter, 'tag' | 'write' | 'sign'>;
+
+/** Writes the run of one agent. A sub-agent's events are those of any other, with its `subagentRunId`. */
+export class AgentWriter {
+  readonly scope: RunScope;
+  readonly tag: string | undefined;
+  private readonly run: RunState;
+  private readonly parent: AgentWriter | undefined;
+  private readonly calls: CallWriter;
+  /** The message id of each part of the step in progress, by the part's position. */
+  private messageIds: string[] = [];
+
+  /** The rows for events that may have fallen between runs, and waited for this one. */
+  readonly looseRows: Table<Loose, 'type'> = {
+    notice: (event) => this.carry(event),
+    state: (event) => {
+      this.scope.start();
+      const change = this.scope.thread.state.write(event);
+      if (change) this.write(change, event);
+      else this.carry(event);
+    },
+    custom: (event) => this.write({ type: 'CUSTOM', name: event.name, value: event.data ?? null }, event),
+    native: (event) => this.scope.thread.expect(event) || this.native(event.event),
+  };
+
+  readonly rows: RunTable = {
+    'run.start': (event) => this.start(event),
+    input: (event) => this.input(event),
+    'step.start': (event, step) => {
+      this.calls.endCut();
+      this.calls.message = undefined;
+      this.messageIds = [];
+      this.step('STEP_STARTED', event, step);
+    },
+    'response.end': (event, step) => {
+      if (!isInterruption(event.stop)) this.calls.endCut();
+      this.step('STEP_FINISHED', event, step);
+    },
+    'step.end': (event) => (event.abandoned || event.model || event.provider) && this.carry(event),
+    usage: (event) => {
+      const { step } = this.run;
+      const listed = formOf(event).listed ? event : undefined;
+      const { provider, model } = listed ?? step ?? event;
+      this.scope.usage.add(provider, model, event.usage);
+      this.carry(event);
+    },
+
+    'text.start': (_, part) => this.startPart(part),
+    'text.delta': (event, part) =>
+      this.write({ type: 'TEXT_MESSAGE_CONTENT', messageId: this.idOf(part), delta: event.text }, event),
+    'text.end': (event, part) => this.endPart(event, part),
+    'reasoning.start': (_, part) => this.startPart(part),
+    'reasoning.delta': (event, part) =>
+      this.write({ type: 'REASONING_MESSAGE_CONTENT', messageId: this.idOf(part), delta: event.text }, event),
+    'reasoning.end': (event, part) => this.endPart(event, part),
+    signature: (event, block) => {
+      if (block.kind === 'call') this.sign('tool-call', this.calls.idOf(block), event.signature, event);
+      else this.sign('message', this.idOf(block), event.signature, event, event.redacted);
+    },
+
+    'tool.input.start': (_, call) => this.calls.start(call),
+    'tool.input.delta': (event, call) =>
+      this.write({ type: 'TOOL_CALL_ARGS', toolCallId: this.calls.idOf(call), delta: event.text }, event),
+    'tool.input.cut': (_, call) => this.calls.cut(call),
+    'tool.call': (event, call) => this.calls.request(event, call),
+    'approval.request': (event, call) => this.carry({ ...event, call: this.calls.idOf(call) }),
+    'approval.decision': (event, call) => event.implied || this.carry({ ...event, call: this.calls.idOf(call) }),
+    // Only a start with other arguments is news.
+    'tool.start': (event, call) => event.args !== undefined && this.carry({ ...event, id: this.calls.idOf(call) }),
+    'tool.progress': (event, call) => this.carry({ ...event, id: this.calls.idOf(call) }),
+    'tool.result': (event, call) => this.calls.result(event, call),
+
+    plan: (event) => this.carry(event),
+    source: (event) => this.carry(event),
+    file: (event) => this.carry(event),
+    ...this.looseRows,
+    echo: (event) => this.scope.thread.expect(event) || this.echo(event),
+    'run.end': (event) => this.end(event),
+  };
+
+  constructor(scope: RunScope, run: RunState, parent: AgentWriter | undefined) {
+    this.scope = scope;
+    this.run = run;
+    this.parent = parent;
+    this.tag = parent && scope.subagentId(noted(formOf(run.start).subagentRunId));
+    this.calls = new CallWriter(scope, run, this);
+  }
+
+  write(event: AgentEvent, cause: Cause): void {
+    this.scope.emit(this.stamp(event, cause));
+  }
+
+  sign(subtype: 'message' | 'tool-call', entityId: string, encryptedValue: string, cause: Cause, redacted?: boolean) {
+    const metadata = marked({ redacted });
+    this.write(compact({ type: 'REASONING_ENCRYPTED_VALUE', subtype, entityId, encryptedValue, metadata }), cause);
+  }
+
+  private stamp<Event extends AgentEvent>(event: Event, { at }: Cause): Event {
+    return timed(this.tag === undefined ? event : { ...event, subagentRunId: this.tag }, at);
+  }
+
+  private bracket(event: Bracket, cause: Cause): void {
+    this.scope.bracket(this.stamp(event, cause));
+  }
+
+  /** Writes a run event as a `CUSTOM` one, unless its AG-UI source listed it in another, as it will be again. */
+  private carry(event: RunEventOf<(typeof carriedTypes)[number]>): void {
+    if (!formOf(event).listed)
+      this.write({ type: 'CUSTOM', name: `${ownKey}.${event.type}`, value: bodyOf(event) }, event);
+  }
+
+  private start(event: RunEventOf<'run.start'>): void {
+    const { parent, scope, tag } = this;
+    const form = formOf(event);
+    // The request that RUN_STARTED repeats follows in the same tick.
+    if (!parent || tag === undefined) return form.hasInput ? undefined : scope.start();
+    const call = parent.run.calls.get(event.parent?.call ?? '');
+    const started = compact({
+      type: 'SUBAGENT_STARTED',
+      subagentRunId: tag,
+      name: event.agent ?? unknownName,
+      description: event.task,
+      parentSubagentRunId: parent.tag,
+      parentToolCallId: call ? parent.calls.idOf(call) : (noted(form.parentToolCallId) ?? event.parent?.call),
+      parentMessageId: noted(form.parentMessageId),
+      metadata: marked({ session: event.session }),
+    } as const);
+    this.write(started, event);
+  }
+
+  private input(event: RunEventOf<'input'>): void {
+    const { scope } = this;
+    const form = formOf(event);
+    const given = noted(form.messageId);
+    const content = writeContent(event);
+    if (given !== undefined) scope.ledger.inputs.set(given, content);
+    const shown = given === undefined ? scope.thread.options.showInputs : !form.listed;
+    if (!shown || typeof content !== 'string') return this.carry(event);
+    const messageId = scope.messageId(this.isOpen(given) ? undefined : given, this.tag);
+    const role = form.role === 'developer' && event.role === 'system' ? 'developer' : event.role;
+    this.calls.message = undefined;
+    this.write(compact({ type: 'TEXT_MESSAGE_START', messageId, role, name: noted(event.extra?.fields?.name) }), event);
+    if (content !== '') this.write({ type: 'TEXT_MESSAGE_CONTENT', messageId, delta: content }, event);
+    this.write({ type: 'TEXT_MESSAGE_END', messageId }, event);
+  }
+
+  /** A step is a model's response. A run that came from AG-UI has the steps that its source gave it, and no more. */
+  private step(type: 'STEP_STARTED' | 'STEP_FINISHED', event: RunEventOf<'step.start' | 'response.end'>, step: Step) {
+    const stepName = noted(formOf(step.start).stepName) ?? `step-${step.index + 1}`;
+    const wanted = formOf(step.start).stepName !== undefined || !this.scope.thread.out.isOwn(this.run);
+    if (wanted) this.bracket({ type, stepName, metadata: { [ownKey]: bodyOf(event) } }, event);
+  }
+
+  private idOf(part: Part): string {
+    return this.messageIds[part.index] ?? part.id;
+  }
+
+  private isOpen(id: string | undefined, kind: Part['kind'] = 'text'): boolean {
+    return id !== undefined && this.scope.ledger.parts[kind].get(id)?.at(-1)?.open === true;
+  }
+
+  private startPart(part: Part): void {
+    const { kind, start } = part;
+    const { scope } = this;
+    const given = noted(formOf(start).messageId);
+    const messageId = scope.messageId(this.isOpen(given, kind) ? undefined : given, this.tag);
+    this.messageIds[part.index] = messageId;
+    this.calls.message = kind === 'text' ? messageId : undefined;
+    if (given !== undefined) scope.ledger.add(given, part);
+    if (kind === 'text') {
+      const name = noted(start.extra?.fields?.name);
+      this.write(compact({ type: 'TEXT_MESSAGE_START', messageId, role: 'assistant', name }), start);
+      return;
+    }
+    if (given === undefined) this.bracket({ type: 'REASONING_START', messageId }, start);
+    this.write({ type: 'REASONING_MESSAGE_START', messageId, role: 'reasoning' }, start);
+  }
+
+  private endPart(event: RunEventOf<'text.end' | 'reasoning.end'>, part: Part): void {
+    const messageId = this.idOf(part);
+    const type = part.kind === 'text' ? 'TEXT_MESSAGE_END' : 'REASONING_MESSAGE_END';
+    this.write(compact({ type, messageId, metadata: marked({ cut: event.cut }) }), event);
+    const ownsSpan = part.kind === 'reasoning' && formOf(part.start).messageId === undefined;
+    if (ownsSpan) this.bracket({ type: 'REASONING_END', messageId }, event);
+  }
+
+  private native(given: JsonObject): void {
+    // It was an AG-UI event when it came, of a known type or a newer one.
+    const event = given as AgentEvent;
+    if (event.type !== 'STEP_STARTED' && event.type !== 'STEP_FINISHED') return this.write(event, {});
+    const { subagentRunId: _, ...step } = event;
+    this.bracket(step, {});
+  }
+
+  private echo(event: RunEventOf<'echo'>): void {
+    const { scope } = this;
+    const { span: type, messageId, sources } = formOf(event);
+    if ((type === 'REASONING_START' || type === 'REASONING_END') && typeof messageId === 'string') {
+      this.bracket({ type, messageId }, event);
+    } else if (event.extra?.fields?.input) scope.start(event);
+    else if (sources)
+      scope.emit(timed({ type: 'MESSAGES_SNAPSHOT', messages: scope.ledger.messages(event) }, event.at));
+  }
+
+  private end(event: RunEventOf<'run.end'>): void {
+    const { scope, calls, tag } = this;
+    const { outcome, error } = event;
+    const fails = outcome === 'error' || outcome === 'truncated';
+    if (!fails || tag !== undefined) {
+      calls.endCut();
+      scope.closeBrackets(tag);
+    }
+    const interrupts = calls.interrupts();
+    for (const interrupt of interrupts) scope.interrupts.push(interrupt);
+    const metadata = marked({ failed: error?.code === abortCode || undefined });
+    const failure = { message: failureMessage(event), code: error?.code, metadata };
+    let last: AgUiEvent;
+    if (tag === undefined) {
+      last = fails
+        ? { type: 'RUN_ERROR', ...failure, usage: scope.usage.write() }
+        : scope.finish(event, calls.pending());
+    } else if (outcome === 'completed') {
+      const form = formOf(event);
+      // The source's own outcome was valid when it came.
+      const given = form.finished ? (form.outcome as SubagentOutcome) : { type: 'success' as const };
+      const suspended = { type: 'suspended' as const, interruptIds: interrupts.map(({ id }) => id) };
+      const result = scope.resultOf(event);
+      last = {
+        type: 'SUBAGENT_FINISHED',
+        subagentRunId: tag,
+        outcome: interrupts.length > 0 ? suspended : given,
+        result,
+      };
+    } else {
+      const reason = fails ? failure : { message: 'The sub-agent was cancelled.', code: abortCode };
+      last = { type: 'SUBAGENT_ERROR', subagentRunId: tag, ...reason };
+    }
+    scope.emit(timed(compact(last), event.at));
+  }
+}
+
+type SubagentOutcome = AgUiEventOf<'SUBAGENT_FINISHED'>['outcome'];
+
+/** A run event's own fields, without those that its place in the stream gives. */
+function bodyOf({ type, run, at, extra, ...body }: RunEvent): JsonObject {
+  return compact(body);
+}
