@@ -5,6 +5,7 @@
 export {
   fieldsOf,
   formOf,
+  noted,
   readBlocks,
   textContent,
   textOf,
@@ -15,7 +16,7 @@ export {
 } from './codec/content.js';
 export { confirmMessage, type FinalBlock } from './codec/decode/confirmMessage.js';
 export type { Decoding } from './codec/decode/decoding.js';
-export type { Notes } from './codec/decode/draft.js';
+export type { Draft, Notes } from './codec/decode/draft.js';
 export type { Lane } from './codec/decode/lane.js';
 export type { RunWriter } from './codec/decode/runWriter.js';
 export { type Decoder, defineDialect, type Expect, type Rows, type Rules } from './codec/dialect.js';
@@ -28,11 +29,14 @@ export { asObject, inCallOrder, markStatus, readStatus, safeArgs } from './codec
 export { aborted, completed, type Ending, failed, failureMessage, isInterruption, truncated } from './events/ending.js';
 export {
   type Content,
+  contentSchema,
+  type Extra,
   type RunEvent,
   type RunEventOf,
   runEventSchema,
   type StopReason,
   type Usage,
+  usageSchema,
 } from './events/schema.js';
 export { type Block, type Call, isCall, type Part, type PartKind, type RunState, type Step } from './events/state.js';
 export { TextBuffer } from './events/textBuffer.js';

@@ -21,12 +21,16 @@ export async function convert(file: string | undefined, options: ConvertOptions)
   const writer = new EventWriter(to.framing);
   const tally = new Tally(verbose ? () => input.line : undefined);
 
+  const drain = async () => {
+    for (let text = writer.take(); text !== ''; text = writer.take()) await output.write(text);
+  };
+
   const from = await input.read(
     (dialect) => new Translation(dialect, to, { limits, onInvalid, subagents, onDiagnostic: tally.add }, writer.push),
-    async () => {
-      for (let text = writer.take(); text !== ''; text = writer.take()) await output.write(text);
-    },
+    drain,
   );
+  writer.end();
+  await drain();
   await output.close();
   console.error(`${from.id} to ${to.id}: ${tally}`);
   return 0;

@@ -1,5 +1,5 @@
 import type { Content, Extra } from '../events/schema.js';
-import { isEmpty, isJsonObject, type JsonObject } from '../json.js';
+import { isEmpty, isJsonObject, type Json, type JsonObject } from '../json.js';
 import type { Fields } from './decode/draft.js';
 
 /** The text and image blocks that several dialects spell as the hub does. */
@@ -68,6 +68,11 @@ export function fieldsOf(event: { readonly extra?: Extra } | undefined, group: s
 /** An event's layout notes; none, when it came from another dialect. */
 export function formOf(event: { readonly extra?: Extra } | undefined): JsonObject {
   return event?.extra?.form ?? {};
+}
+
+/** A note that a decoder took of a string. */
+export function noted(note: Json | undefined): string | undefined {
+  return typeof note === 'string' ? note : undefined;
 }
 
 /** Stands in for a name that the target requires and the source lacks. */

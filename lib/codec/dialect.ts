@@ -30,8 +30,8 @@ interface Description {
   /** The name used on the command line, in errors and in the tags of `native` events and `extra`. */
   readonly id: string;
   readonly description: string;
-  /** How the events are usually written to a file or socket. The default is JSON Lines. */
-  readonly framing?: 'jsonl' | 'sse';
+  /** How the events are usually written: JSON Lines (the default), server-sent events, or those and then `[DONE]`. */
+  readonly framing?: 'jsonl' | 'sse' | 'sse-done';
   /** Other dialects with the same wire types, whose `extra` and `native` events this one can take. */
   readonly kin?: readonly string[];
   /** The field that holds an event's real payload. Unknown types and fields in there are treated as at the top. */
@@ -54,6 +54,8 @@ export interface Dialect<Event = unknown> extends Description {
 interface Writing<Event, Options> {
   /** What the encoder can express. Anything else in a stream is reported as lost. */
   readonly capabilities: readonly Capability[];
+  /** Whether a tool can report while the model is still answering. By default its events wait for `response.end`. */
+  readonly toolsOverlap?: boolean;
   encoder(out: Output<Event>, options: Options): Encoder;
 }
 

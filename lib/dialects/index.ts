@@ -1,4 +1,6 @@
+import { acp } from './acp/index.js';
 import { agUi } from './ag-ui/index.js';
+import { aiSdk } from './ai-sdk/index.js';
 import { anthropic } from './anthropic/index.js';
 import { arcturn } from './arcturn/index.js';
 import { claudeCode } from './claude-code/index.js';
@@ -11,7 +13,9 @@ import { openaiResponses } from './openai-responses/index.js';
 import { pi, piFive, piJson } from './pi/index.js';
 
 export {
+  acp,
   agUi,
+  aiSdk,
   anthropic,
   arcturn,
   claudeCode,
@@ -39,6 +43,8 @@ export const dialects = {
   arcturn,
   makaio,
   'ag-ui': agUi,
+  'ai-sdk': aiSdk,
+  acp,
   anthropic,
   'openai-chat': openaiChat,
   'openai-responses': openaiResponses,

@@ -7,14 +7,14 @@ import { json, jsonObject } from '../json.js';
  */
 const extra = z.object({ dialect: z.string(), fields: jsonObject.optional(), form: jsonObject.optional() });
 
-const content = z.discriminatedUnion('type', [
+export const contentSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), text: z.string() }),
   z.object({ type: z.literal('image'), data: z.string(), mimeType: z.string() }),
   z.object({ type: z.literal('native'), dialect: z.string(), block: jsonObject }),
 ]);
 
 /** `input` includes both cache figures and `output` includes `reasoning`. Unknown is absent, never zero. */
-const usage = z.object({
+export const usageSchema = z.object({
   input: z.number(),
   output: z.number(),
   cacheRead: z.number().optional(),
@@ -56,7 +56,7 @@ export const runEventSchema = z.discriminatedUnion('type', [
     error: failure.optional(),
     pending: z.object({ calls: z.array(id), approvals: z.array(id) }).optional(),
   }),
-  anywhere('input', { role: z.enum(['user', 'system']), content: z.array(content), id: id.optional() }),
+  anywhere('input', { role: z.enum(['user', 'system']), content: z.array(contentSchema), id: id.optional() }),
 
   inRun('step.start', model),
   inRun('response.end', {
@@ -66,7 +66,7 @@ export const runEventSchema = z.discriminatedUnion('type', [
     error: failure.optional(),
   }),
   inRun('step.end', { ...model, abandoned: z.boolean().optional() }),
-  inRun('usage', { ...model, usage }),
+  inRun('usage', { ...model, usage: usageSchema }),
 
   inRun('text.start', { id }),
   inRun('text.delta', { id, text: z.string() }),
@@ -104,7 +104,7 @@ export const runEventSchema = z.discriminatedUnion('type', [
   inRun('tool.result', {
     id,
     status: toolStatus,
-    content: z.array(content),
+    content: z.array(contentSchema),
     data: json.optional(),
     details: json.optional(),
   }),
@@ -138,10 +138,10 @@ export function isDelta(type: string | undefined): type is DeltaType {
   return type === 'text.delta' || type === 'reasoning.delta' || type === 'tool.input.delta';
 }
 
-export type Content = z.infer<typeof content>;
+export type Content = z.infer<typeof contentSchema>;
 export type Extra = z.infer<typeof extra>;
 export type Failure = z.infer<typeof failure>;
 export type Outcome = z.infer<typeof outcome>;
 export type StopReason = z.infer<typeof stopReason>;
 export type ToolStatus = z.infer<typeof toolStatus>;
-export type Usage = z.infer<typeof usage>;
+export type Usage = z.infer<typeof usageSchema>;

@@ -9,8 +9,9 @@ export class EventWriter {
   private readonly framing: Dialect['framing'];
   private waiting: unknown[] = [];
   private next = 0;
+  private trailer = '';
 
-  constructor(framing: Dialect['framing']) {
+  constructor(framing: Dialect['framing'] = 'jsonl') {
     this.framing = framing;
   }
 
@@ -18,15 +19,24 @@ export class EventWriter {
     this.waiting.push(event);
   };
 
+  /** Says that no more events will come. */
+  end(): void {
+    if (this.framing === 'sse-done') this.trailer = 'data: [DONE]\n\n';
+  }
+
   /** The next batch of whole records; empty when none is waiting. */
   take(): string {
     let text = '';
     for (; this.next < this.waiting.length && text.length < sliceLength; this.next++) {
       const json = JSON.stringify(this.waiting[this.next]);
       this.waiting[this.next] = undefined;
-      text += this.framing === 'sse' ? `data: ${json}\n\n` : `${json}\n`;
+      text += this.framing === 'jsonl' ? `${json}\n` : `data: ${json}\n\n`;
     }
-    if (this.next === this.waiting.length) [this.waiting, this.next] = [[], 0];
+    if (this.next < this.waiting.length) return text;
+    text += this.trailer;
+    this.waiting.length = 0;
+    this.next = 0;
+    this.trailer = '';
     return text;
   }
 }

@@ -46,6 +46,7 @@ export function translateStream(
   function fail(error: unknown): void {
     ending = { failure: { error } };
     failStage(translation, error);
+    writer.end();
     stopInput(error);
   }
 
@@ -78,6 +79,7 @@ export function translateStream(
       attempt(() => {
         reader.complete();
         translation.complete();
+        writer.end();
       });
       wake();
     },

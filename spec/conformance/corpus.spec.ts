@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { Detection } from '../../lib/codec/detection.js';
 import { dialects } from '../../lib/dialects/index.js';
-import { readEvents } from '../../lib/index.js';
+import { ControlRecord, readEvents } from '../../lib/index.js';
 import { expectFaithful, expectWellFormed, withLooseIds } from '../support/conformance.js';
 import { collect, decoded, summaryOf, translated, violations, writable } from '../support/run.js';
 
@@ -94,11 +94,14 @@ describe.skipIf(!root).each(root ? recordings() : [{ name: 'corpus' }])('$name',
     expect(output.diagnostics.filter(({ kind }) => kind === 'loss')).toEqual([]);
     const written = output.map(withoutDrafts);
     let position = 0;
-    const missing = events.map(withoutDrafts).filter((event) => {
-      const found = written.findIndex((candidate, at) => at >= position && equal(candidate, event));
-      if (found >= 0) position = found + 1;
-      return found < 0 && event.delta !== '' && !isShorthand(event);
-    });
+    const missing = events
+      .filter((event) => !(event instanceof ControlRecord))
+      .map(withoutDrafts)
+      .filter((event) => {
+        const found = written.findIndex((candidate, at) => at >= position && equal(candidate, event));
+        if (found >= 0) position = found + 1;
+        return found < 0 && (event.delta ?? event.params?.update?.content?.text) !== '' && !isShorthand(event);
+      });
     expect(missing).toEqual([]);
   });
 });

@@ -119,6 +119,11 @@ export class CallWriter {
     return use?.step === this.run.state.steps ? use.ids : [];
   }
 
+  /** Whether the run has had a call with this id of the source's. */
+  knows(sourceId: string): boolean {
+    return this.uses.has(sourceId);
+  }
+
   /** The call with this id of the source's that has no result yet. */
   find(sourceId: string): Call | undefined {
     const { state } = this.run;

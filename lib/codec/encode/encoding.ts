@@ -58,7 +58,8 @@ export class Encoding<Event, Options> {
     this.report = report;
     this.unknownFields = unknownFields;
     this.encoder = dialect.encoder(out, options);
-    this.lifecycle = new Lifecycle({ report, limits, strictOrder: true, sinkFor: (run) => this.sinkFor(run) });
+    const strictOrder = !dialect.toolsOverlap;
+    this.lifecycle = new Lifecycle({ report, limits, strictOrder, sinkFor: (run) => this.sinkFor(run) });
     this.scheduler = new Scheduler({ can, subagents, report, limits, emit: (event) => this.admit(event) });
   }
 

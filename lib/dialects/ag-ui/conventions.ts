@@ -1,9 +1,7 @@
 import * as z from 'zod';
-import { isJsonObject, type Json, type JsonObject, json, runEventSchema, unlessEmpty } from '../../kit.js';
+import { ownKey } from '../../formats/carried.js';
+import { type JsonObject, json, unlessEmpty } from '../../kit.js';
 import type { AgUiEvent } from './schema.js';
-
-/** Our key in an event's `metadata`, and the prefix of our `CUSTOM` events. */
-export const ownKey = 'agent-rx';
 
 /** The name of the `state` event that is the whole of AG-UI's state. Any other name is one key of it. */
 export const wholeState = 'state';
@@ -71,14 +69,6 @@ export const carriedTypes = [
   'state',
   'notice',
 ] as const;
-
-/** The run event that a value holds the fields of, if it is a valid one. */
-export function readCarried(type: string, value: Json | undefined) {
-  const event = isJsonObject(value) ? runEventSchema.safeParse({ ...value, type, run: '' }).data : undefined;
-  if (!event) return undefined;
-  const { run, at, extra, ...draft } = event;
-  return draft;
-}
 
 /** Names an event by its type and what it is about, so that what was read beside it is written beside it again. */
 export function addressOf(event: AgUiEvent, type: string = event.type): string {

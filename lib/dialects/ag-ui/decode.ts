@@ -1,3 +1,4 @@
+import { ownKey, readCarried } from '../../formats/carried.js';
 import {
   aborted,
   completed,
@@ -10,7 +11,7 @@ import {
   unlessEmpty,
   unlessUnknown,
 } from '../../kit.js';
-import { addressOf, carriedTypes, marksOf, ownKey, readCarried } from './conventions.js';
+import { addressOf, carriedTypes, marksOf } from './conventions.js';
 import { failureOf, RunReader } from './decodeRun.js';
 import { StateReader } from './decodeState.js';
 import { readStep } from './decodeSteps.js';

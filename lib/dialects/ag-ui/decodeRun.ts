@@ -1,3 +1,4 @@
+import type { Carried } from '../../formats/carried.js';
 import {
   aborted,
   completed,
@@ -12,14 +13,12 @@ import {
   unlessEmpty,
   unlessUnknown,
 } from '../../kit.js';
-import { abortCode, marksOf, type readCarried, rememberedIds } from './conventions.js';
+import { abortCode, marksOf, rememberedIds } from './conventions.js';
 import { CallReader } from './decodeCalls.js';
 import { MessageReader } from './decodeMessages.js';
 import { TextReader } from './decodeText.js';
 import type { AgUiEventOf, Interrupt, RunAgentInput, TokenUsage } from './schema.js';
 import { readUsage } from './usage.js';
-
-type Carried = NonNullable<ReturnType<typeof readCarried>>;
 
 /** Reads one AG-UI run, with its sub-agents. Their events are flat, and name their owner by `subagentRunId`. */
 export class RunReader {

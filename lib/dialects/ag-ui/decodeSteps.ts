@@ -1,5 +1,5 @@
+import { ownKey, readCarried } from '../../formats/carried.js';
 import { formOf, isCall, type RunWriter, type Step } from '../../kit.js';
-import { ownKey, readCarried } from './conventions.js';
 import type { AgUiEventOf } from './schema.js';
 
 /**

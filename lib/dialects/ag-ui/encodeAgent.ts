@@ -1,11 +1,12 @@
+import { bodyOf, ownKey } from '../../formats/carried.js';
 import {
   compact,
   failureMessage,
   formOf,
   isInterruption,
   type JsonObject,
+  noted,
   type Part,
-  type RunEvent,
   type RunEventOf,
   type RunState,
   type RunTable,
@@ -14,9 +15,9 @@ import {
   unknownName,
 } from '../../kit.js';
 import { writeContent } from './content.js';
-import { abortCode, type carriedTypes, marked, ownKey } from './conventions.js';
+import { abortCode, type carriedTypes, marked } from './conventions.js';
 import { CallWriter } from './encodeCalls.js';
-import { type Bracket, noted, type RunScope, timed } from './encodeRun.js';
+import { type Bracket, type RunScope, timed } from './encodeRun.js';
 import type { AgUiEvent, AgUiEventOf } from './schema.js';
 
 /** The run event that something is written for, which gives its time. */
@@ -266,8 +267,3 @@ export class AgentWriter {
 }
 
 type SubagentOutcome = AgUiEventOf<'SUBAGENT_FINISHED'>['outcome'];
-
-/** A run event's own fields, without those that its place in the stream gives. */
-function bodyOf({ type, run, at, extra, ...body }: RunEvent): JsonObject {
-  return compact(body);
-}

@@ -4,6 +4,7 @@ import {
   fieldsOf,
   formOf,
   hasDetails,
+  noted,
   parseJson,
   type RunEventOf,
   type RunState,
@@ -13,7 +14,7 @@ import { writeContent } from './content.js';
 import { type Marks, marked } from './conventions.js';
 import type { AgentOutput } from './encodeAgent.js';
 import { argumentsOf } from './encodeMessages.js';
-import { noted, type RunScope } from './encodeRun.js';
+import type { RunScope } from './encodeRun.js';
 import type { Interrupt } from './schema.js';
 
 /** What an interrupt asks of its answer, the `payload` of a `resume` entry. */
@@ -40,15 +41,15 @@ export class CallWriter {
   }
 
   idOf(call: Call): string {
-    return this.scope.thread.callIds.get(call) ?? call.id;
+    return this.scope.thread.callIds.of(call);
   }
 
   start(call: Call): void {
     const { scope, out } = this;
     const form = formOf(call.start);
     const given = noted(form.toolCallId);
-    const toolCallId = form.unstated && given !== undefined ? given : scope.thread.claimCallId(given ?? call.id);
-    scope.thread.callIds.set(call, toolCallId);
+    const { callIds } = scope.thread;
+    const toolCallId = form.unstated && given !== undefined ? callIds.keep(call, given) : callIds.claim(call, given);
     if (given !== undefined) scope.ledger.calls.set(given, { id: toolCallId, call });
     if (form.unstated) return;
     const parentMessageId = given === undefined ? this.join() : this.givenParent(noted(form.parentMessageId));

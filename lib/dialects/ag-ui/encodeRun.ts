@@ -4,6 +4,7 @@ import {
   formOf,
   type Json,
   type JsonObject,
+  noted,
   type RunEventOf,
   type RunState,
   unknownName,
@@ -15,9 +16,6 @@ import type { AgUiEvent, AgUiEventOf, Interrupt, RunAgentInput } from './schema.
 import { UsageTotals } from './usage.js';
 
 export type Bracket = AgUiEventOf<'STEP_STARTED' | 'STEP_FINISHED' | 'REASONING_START' | 'REASONING_END'>;
-
-/** A note that a decoder took of a string. */
-export const noted = (note: Json | undefined) => (typeof note === 'string' ? note : undefined);
 
 export function timed<Event extends AgUiEvent>(event: Event, at: number | undefined): Event {
   return at === undefined ? event : { ...event, timestamp: Math.round(at) };

@@ -1,4 +1,5 @@
-import { type Call, formOf, isJsonObject, type JsonObject, type Output, Recent, type RunEventOf } from '../../kit.js';
+import { CallIds } from '../../formats/callIds.js';
+import { formOf, isJsonObject, type JsonObject, type Output, Recent, type RunEventOf } from '../../kit.js';
 import { addressOf, rememberedIds } from './conventions.js';
 import { StateWriter } from './encodeState.js';
 import type { AgUiEvent } from './schema.js';
@@ -23,10 +24,7 @@ export class Thread {
   readonly out: Output<AgUiEvent>;
   readonly options: AgUiOptions;
   readonly state = new StateWriter();
-  /** The id that each call has on the wire. A result may answer a call of the previous run. */
-  readonly callIds = new WeakMap<Call, string>();
-  /** For each call id that has been written, how often it was wanted. */
-  private readonly takenCallIds = new Recent<string, number>(rememberedIds);
+  readonly callIds = new CallIds();
   /** The `metadata` and `rawEvent` that a decoder sent ahead of their events. */
   private readonly ahead = new Recent<string, JsonObject>(rememberedIds);
   private runs = 0;
@@ -47,15 +45,6 @@ export class Thread {
 
   mint(runId: string): string {
     return `${runId}:${++this.ids}`;
-  }
-
-  /** A client takes a call id that it has met, in any run or agent, for that same call sent again. */
-  claimCallId(wanted: string): string {
-    let uses = this.takenCallIds.get(wanted) ?? 1;
-    let id = wanted;
-    while (this.takenCallIds.has(id)) id = `${wanted}_${++uses}`;
-    this.takenCallIds.set(id, 1).set(wanted, uses);
-    return id;
   }
 
   /** Takes what was sent ahead of an event. Returns whether it was that. */

@@ -1,0 +1,61 @@
+import { type Content, contentSchema, hasDetails, type Json, type RunEventOf, textContent, textOf } from '../../kit.js';
+import type { Marks } from './conventions.js';
+import type { UserPart } from './schema.js';
+
+type Result = Pick<RunEventOf<'tool.result'>, 'content' | 'data' | 'details'>;
+
+const isPlain = (content: readonly Content[]) =>
+  content.length < 2 && content.every((block) => block.type === 'text' && block.text !== '');
+
+/** A chunk has one `output`: the structured result if there is one, or else the text, or else the blocks. */
+export function writeOutput(result: Result): { output: Json; marks: Marks } {
+  const { content, data } = result;
+  const details = hasDetails(result) ? result.details : undefined;
+  if (data !== undefined) {
+    const outputIs = typeof data === 'string' ? 'data' : undefined;
+    return { output: data, marks: { outputIs, content: content.length > 0 ? content : undefined, details } };
+  }
+  return isPlain(content)
+    ? { output: textOf(content), marks: { details } }
+    : { output: content, marks: { outputIs: 'content', details } };
+}
+
+export function readOutput(output: Json = null, { outputIs, content = [], details }: Marks): Result {
+  const blocks = outputIs === 'content' && contentSchema.array().safeParse(output).data;
+  if (blocks) return { content: blocks, details };
+  if (typeof output === 'string' && outputIs !== 'data') return { content: textContent(output), details };
+  return { content, data: output, details };
+}
+
+/** A failure has only text to show. */
+export function writeFailure(result: Result): { errorText: string; marks: Marks } {
+  const { content, data } = result;
+  const shown = content.length === 0 && data !== undefined ? JSON.stringify(data) : textOf(content);
+  const isExact = isPlain(content) && shown === textOf(content);
+  const details = hasDetails(result) ? result.details : undefined;
+  return { errorText: shown, marks: { content: isExact ? undefined : content, data, details } };
+}
+
+export function readFailure(errorText: string, { content = textContent(errorText), data, details }: Marks): Result {
+  return { content, data, details };
+}
+
+/** Reads the parts of a user's message. A file that is not an inline image is kept as `native`. */
+export function readUserParts(parts: readonly UserPart[]): Content[] {
+  return parts.map((part): Content => {
+    if (part.type === 'text') return { type: 'text', text: part.text };
+    const prefix = `data:${part.mediaType};base64,`;
+    return part.mediaType?.startsWith('image/') && part.url.startsWith(prefix)
+      ? { type: 'image', data: part.url.slice(prefix.length), mimeType: part.mediaType }
+      : { type: 'native', dialect: 'ai-sdk', block: part };
+  });
+}
+
+export function writeUserParts(content: readonly Content[]): UserPart[] {
+  return content.map((block) => {
+    // A native part goes back verbatim: it was valid in this dialect when it came.
+    if (block.type === 'native') return block.block as UserPart;
+    if (block.type === 'text') return { type: 'text', text: block.text };
+    return { type: 'file', mediaType: block.mimeType, url: `data:${block.mimeType};base64,${block.data}` };
+  });
+}
