@@ -1,28 +1,10 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { expect, it } from 'vitest';
 import { Detection } from '../../lib/codec/detection.js';
 import { dialects } from '../../lib/dialects/index.js';
-import { ControlRecord, readEvents } from '../../lib/index.js';
+import { ControlRecord } from '../../lib/index.js';
 import { expectFaithful, expectWellFormed, withLooseIds } from '../support/conformance.js';
-import { collect, decoded, summaryOf, translated, violations, writable } from '../support/run.js';
-
-const root = process.env.AGENT_RX_CORPUS;
-
-/** A folder for each dialect id, where `X.expect.json` holds the summary of `X.jsonl` or `X.sse`. */
-function recordings() {
-  return Object.keys(dialects)
-    .filter((id) => existsSync(join(root, id)))
-    .flatMap((id) => readdirSync(join(root, id)).map((file) => ({ id, file })))
-    .filter(({ file }) => /\.(jsonl|sse)$/.test(file))
-    .map(({ id, file }) => {
-      const events = collect(readEvents(readFileSync(join(root, id, file))));
-      const { oracle, ...expected } = JSON.parse(
-        readFileSync(join(root, id, file.replace(/\w+$/, 'expect.json')), 'utf8'),
-      );
-      return { name: `${id}/${file}`, dialect: dialects[id], events, expected };
-    });
-}
+import { describeEachRecording } from '../support/corpus.js';
+import { decoded, summaryOf, translated, violations, writable } from '../support/run.js';
 
 /** The format gives no answer for the id of a call that has none, or for arguments that were cut off. */
 function loosened(expected, runs) {
@@ -56,7 +38,7 @@ function withoutDrafts(event) {
 /** AG-UI's chunks and retired thinking events come back in the long form of 1.0. */
 const isShorthand = ({ type }) => /_CHUNK$|^THINKING_/.test(type);
 
-describe.skipIf(!root).each(root ? recordings() : [{ name: 'corpus' }])('$name', (recording) => {
+describeEachRecording((recording) => {
   const { dialect, events, expected } = recording;
 
   it('gives its expected summary, from well-formed events', () => {

@@ -10,4 +10,8 @@ export const search = {
   effort: Number(process.env.AGENT_RX_RUNS ?? 1),
 };
 
-export const seeded = (numRuns) => ({ seed: search.seed, numRuns: Math.ceil(numRuns * search.effort) });
+export const seeded = (numRuns) => ({
+  seed: search.seed,
+  includeErrorInReport: true,
+  numRuns: Math.ceil(numRuns * search.effort),
+});
