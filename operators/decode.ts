@@ -2,7 +2,7 @@ import type { OperatorFunction } from 'rxjs';
 import { type DecodeOptions, Decoding } from '../lib/codec/decode/decoding.js';
 import type { Dialect } from '../lib/codec/dialect.js';
 import type { RunEvent } from '../lib/events/schema.js';
-import { stateful } from './stateful.js';
+import { stateful } from './support/stateful.js';
 
 /**
  * Reads a dialect's events, or the records of `readEvents`, as well-formed run events. Each record is validated.

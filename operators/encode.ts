@@ -2,7 +2,7 @@ import type { OperatorFunction } from 'rxjs';
 import type { WritableDialect } from '../lib/codec/dialect.js';
 import { type EncodeOptions, Encoding } from '../lib/codec/encode/encoding.js';
 import type { RunEvent } from '../lib/events/schema.js';
-import { stateful } from './stateful.js';
+import { stateful } from './support/stateful.js';
 
 /**
  * Writes run events in a dialect. The output obeys that dialect's schema and order even when the input was filtered

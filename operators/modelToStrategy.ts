@@ -10,7 +10,7 @@ import {
 import { failedWith, truncated } from '../lib/events/ending.js';
 import { type CheckOptions, checkEvents } from '../lib/layers/checkEvents.js';
 import type { Live } from '../lib/layers/contracts.js';
-import { stateful } from './stateful.js';
+import { stateful } from './support/stateful.js';
 
 export interface ModelToStrategyOptions extends InbrowserOptions, CheckOptions {}
 

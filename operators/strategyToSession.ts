@@ -6,7 +6,7 @@ import { asSessionEvent, type SessionSetup, SessionState } from '../lib/dialects
 import { failedWith, truncated } from '../lib/events/ending.js';
 import { type CheckOptions, checkEvents } from '../lib/layers/checkEvents.js';
 import type { Live } from '../lib/layers/contracts.js';
-import { stateful } from './stateful.js';
+import { stateful } from './support/stateful.js';
 
 export interface StrategyToSessionOptions extends SessionSetup, CheckOptions {
   /** The default is `'turn-1'`. */

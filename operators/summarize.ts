@@ -1,7 +1,7 @@
 import type { OperatorFunction } from 'rxjs';
 import type { RunEvent } from '../lib/events/schema.js';
 import { Summarizer, type Summary } from '../lib/events/summary.js';
-import { stateful } from './stateful.js';
+import { stateful } from './support/stateful.js';
 
 /**
  * Emits once, at completion, what the top-level agent said and did: its text, reasoning, tool calls, outcome and usage.

@@ -1,7 +1,7 @@
 import type { OperatorFunction } from 'rxjs';
 import type { Dialect, WritableDialect } from '../lib/codec/dialect.js';
 import { type TranslateOptions, Translation } from '../lib/codec/stage.js';
-import { stateful } from './stateful.js';
+import { stateful } from './support/stateful.js';
 
 /**
  * Turns one dialect's events into another's: `decode(from)` and then `encode(to)`, with the options of both.

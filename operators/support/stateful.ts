@@ -1,5 +1,5 @@
 import { Observable, type OperatorFunction, takeWhile } from 'rxjs';
-import { failStage, type Stage } from '../lib/codec/stage.js';
+import { failStage, type Stage } from '../../lib/codec/stage.js';
 
 /**
  * Makes an operator of a synchronous stage, created for each subscription. The stage can emit any number of

@@ -1,0 +1,91 @@
+import { parseJson } from '../json.js';
+import { beforeHalfEscape } from '../text/boundaries.js';
+import { Scanner } from './scanner.js';
+import type { Finder } from './secrets.js';
+
+const token = /"|\\(?:u[\da-fA-F]{4}|["\\/bfnrt])/g;
+
+/**
+ * Replaces the secrets in JSON text that comes in pieces. Each string is searched as it reads, however it is escaped,
+ * and what is kept stays as it was written.
+ */
+export class JsonTextScanner {
+  private replacedBefore = 0;
+  private inString = false;
+  private halfEscape = '';
+  /** The escapes of the string being read that are not written yet, each with its position in what that reads as. */
+  private escapes: [position: number, written: string][] = [];
+  private position = 0;
+  private scanner: Scanner;
+  private readonly finders: readonly Finder[];
+  private readonly quoted: string;
+
+  constructor(finders: readonly Finder[], replacement: string) {
+    this.finders = finders;
+    this.quoted = JSON.stringify(replacement);
+    this.scanner = this.nextScanner();
+  }
+
+  get replaced(): number {
+    return this.replacedBefore + this.scanner.replaced;
+  }
+
+  push(piece: string): string {
+    const joined = this.halfEscape + piece;
+    const text = joined.slice(0, beforeHalfEscape(joined));
+    this.halfEscape = joined.slice(text.length);
+    let output = '';
+    let reading = '';
+    let from = 0;
+    for (const { 0: found, index } of text.matchAll(token)) {
+      reading += text.slice(from, index);
+      from = index + found.length;
+      if (found === '"') {
+        output += this.scanner.flush(reading) + found;
+        reading = '';
+        this.crossQuote();
+      } else {
+        this.escapes.push([this.position + reading.length, found]);
+        reading += parseJson(`"${found}"`);
+      }
+    }
+    reading += text.slice(from);
+    this.position += reading.length;
+    return output + this.scanner.push(reading);
+  }
+
+  flush(): string {
+    const rest = this.halfEscape;
+    this.halfEscape = '';
+    return this.scanner.flush(rest);
+  }
+
+  whole(text: string): string {
+    return this.push(text) + this.flush();
+  }
+
+  private crossQuote(): void {
+    this.replacedBefore += this.scanner.replaced;
+    this.inString = !this.inString;
+    this.escapes = [];
+    this.position = 0;
+    this.scanner = this.nextScanner();
+  }
+
+  /** Outside a string a secret is a number, and its replacement needs quotes of its own. */
+  private nextScanner(): Scanner {
+    return new Scanner(this.finders, this.inString ? this.quoted.slice(1, -1) : this.quoted, this.reescape);
+  }
+
+  private readonly reescape = (kept: string, start: number): string => {
+    let output = '';
+    let from = 0;
+    const later = this.escapes.findIndex(([position]) => position >= start + kept.length);
+    for (const [position, written] of this.escapes.splice(0, later < 0 ? Infinity : later)) {
+      if (position < start) continue;
+      output += kept.slice(from, position - start) + written;
+      from = position - start + 1;
+    }
+    return output + kept.slice(from);
+  };
+}
