@@ -34,6 +34,8 @@ interface Description {
   readonly framing?: 'jsonl' | 'sse' | 'sse-done';
   /** Other dialects with the same wire types, whose `extra` and `native` events this one can take. */
   readonly kin?: readonly string[];
+  /** Other dialects with other events but the same nested types. This one can take their `extra`, and no more. */
+  readonly cousins?: readonly string[];
   /** The field that holds an event's real payload. Unknown types and fields in there are treated as at the top. */
   readonly body?: string;
   /** Enum fields to which a vendor may add values: the decoder is given the new value, and `check` reports it. */
@@ -94,7 +96,12 @@ export function isWritable(dialect: Dialect): dialect is WritableDialect {
   return 'encoder' in dialect;
 }
 
-/** Whether something tagged with this dialect id belongs to `dialect`. */
-export function isOwn(dialect: Description, tag: string | undefined): boolean {
+/** Whether an event of the dialect with this id is also one of `dialect`. */
+export function isKin(dialect: Description, tag: string | undefined): boolean {
   return tag !== undefined && (tag === dialect.id || (dialect.kin?.includes(tag) ?? false));
+}
+
+/** Whether `dialect` can read the notes that the dialect with this id took. */
+export function isOwn(dialect: Description, tag: string | undefined): boolean {
+  return isKin(dialect, tag) || (tag !== undefined && (dialect.cousins?.includes(tag) ?? false));
 }

@@ -44,7 +44,7 @@ export const agUiClient = (dialect, events) =>
         { kind: role === 'assistant' ? 'text' : 'reasoning', text: content },
         ...toolCalls.map((call) => ({ kind: 'call', name: call.function.name, input: call.function.arguments })),
       ]);
-    return { blocks, errors, messages: agent.messages };
+    return { blocks, errors, messages: agent.messages, state: agent.state };
   });
 
 export const aiSdkClient = (dialect, events) =>

@@ -5,7 +5,7 @@ import type { RunSink } from '../../events/openRun.js';
 import { type Content, isDelta, type RunEvent } from '../../events/schema.js';
 import type { RunState } from '../../events/state.js';
 import { type Limits, resolveLimits } from '../../limits.js';
-import { isOwn, type WritableDialect } from '../dialect.js';
+import { isKin, isOwn, type WritableDialect } from '../dialect.js';
 import { type Capability, capabilities, LossAudit } from './capabilities.js';
 import type { Encoder, Output, RunTable } from './output.js';
 import { Scheduler, type SubagentPolicy } from './scheduler.js';
@@ -82,7 +82,8 @@ export class Encoding<Event, Options> {
   private admit(given: RunEvent): void {
     if (given.extra === undefined && isDelta(given.type)) return this.lifecycle.push(given);
     let event = given;
-    if (event.extra && !isOwn(this.dialect, event.extra.dialect)) {
+    const takes = event.extra?.form?.unknownFieldsOf ? isKin : isOwn;
+    if (event.extra && !takes(this.dialect, event.extra.dialect)) {
       const { extra, ...modelled } = event;
       if (extra.fields) this.report.lose('extra', `Fields that only ${quote(extra.dialect)} has were left out.`);
       if (event.type === 'echo') return;
@@ -97,7 +98,7 @@ export class Encoding<Event, Options> {
   }
 
   private keeps(tag: string, what: string): boolean {
-    const own = isOwn(this.dialect, tag);
+    const own = isKin(this.dialect, tag);
     if (!own) this.report.lose('native', `${what} that only ${quote(tag)} has was left out.`);
     return own;
   }

@@ -1,6 +1,6 @@
 import { stopResponse } from '../../formats/response.js';
 import { progressTo } from '../../formats/snapshots.js';
-import { type Call, isCall, type Lane, parseJson, Recent, type RunWriter, unknownName } from '../../kit.js';
+import { type Call, isCall, type Lane, Recent, type RunWriter, unknownName } from '../../kit.js';
 import { readFailure, readOutput } from './content.js';
 import { readMarks } from './conventions.js';
 import type { Chunk } from './schema.js';
@@ -47,10 +47,8 @@ export class ToolReader {
     const { signed, others } = readSigned(chunk.providerMetadata);
     const { fields, form } = notesOf({ ...chunk, providerMetadata: others });
     const invalid = chunk.type === 'tool-input-error' || undefined;
-    // The SDK gives input that it could not parse as the text that it was.
-    const malformed = invalid && typeof args === 'string' && parseJson(args) === undefined ? args : undefined;
     const server = providerExecuted || run.calls.find(id)?.start.server;
-    const call = { id, name: toolName || unknownName, args, malformed, server, signature: signed?.signature };
+    const call = { id, name: toolName || unknownName, args, server, signature: signed?.signature };
     const place = { provider: signed?.provider, key: signed?.key };
     return run.calls.request({ ...call, fields, form: { ...form, ...place, invalid } }, id);
   }

@@ -4,6 +4,12 @@ import type { StrategyEvent } from './schema.js';
 /** The only sign of a cancellation: an `error` with exactly this message. */
 export const abortedMessage = 'aborted';
 
+/** The text of arguments that were not JSON, which the provider clients wrap as `{_raw}`. */
+export function malformedText(args: Json): string | undefined {
+  const raw = isJsonObject(args) && Object.keys(args).length === 1 ? args._raw : undefined;
+  return typeof raw === 'string' ? raw : undefined;
+}
+
 /** Run events that inbrowser has no kind for travel as custom events named `agent-rx.<type>`. */
 export const carriedPrefix = 'agent-rx.';
 export const carriedTypes = ['notice', 'plan', 'source', 'file', 'state'] as const;

@@ -16,7 +16,14 @@ import {
   unlessEmpty,
   unlessUnknown,
 } from '../../kit.js';
-import { abandonedMark, abortedMessage, carriedPrefix, carriedTypes, StrategyProgress } from './conventions.js';
+import {
+  abandonedMark,
+  abortedMessage,
+  carriedPrefix,
+  carriedTypes,
+  malformedText,
+  StrategyProgress,
+} from './conventions.js';
 import type { ModelEvent, ModelUsage, SessionEvent, StrategyEvent, ToolResult, TurnDetails } from './schema.js';
 
 type Milestone = { name: string; data?: Json };
@@ -132,9 +139,7 @@ function carriedEvent({ name, data }: Milestone) {
 
 function requestTool(run: RunWriter, id: string, call: { name: string; args?: Json; signature?: string }): void {
   const { name, args = {}, signature } = call;
-  // The provider clients wrap arguments that are not JSON as `{_raw}`.
-  const raw = isJsonObject(args) && Object.keys(args).length === 1 ? args._raw : undefined;
-  run.calls.request({ id, name, args, signature, malformed: typeof raw === 'string' ? raw : undefined });
+  run.calls.request({ id, name, args, signature, malformed: malformedText(args) });
 }
 
 function finishTool(run: RunWriter, id: string, { ok, summary, data, ...patches }: ToolResult): void {

@@ -72,19 +72,16 @@ function callRows(run: RunState, out: EncoderContext, write: (call: ToolCall) =>
   } satisfies Partial<RunTable>;
 }
 
-/** An event of a kind that we do not know is unknown only to the layer that it came from. */
-export function nativeRow<Event>(id: string, out: Output<Event>): RunTable['native'] {
-  return ({ dialect, event }) => {
-    if (dialect === id) out.emit(event as Event);
-    else out.lose('native', `An event that only "${dialect}" has was left out.`);
-  };
+/** An event of a kind that we do not know goes back as it came. */
+export function nativeRow<Event>(out: Output<Event>): RunTable['native'] {
+  return ({ event }) => out.emit(event as Event);
 }
 
 /** Nothing may come before a run's first event or after its last. */
 export function betweenRows<Event>(id: string, out: Output<Event>): Encoder['between'] {
   const outside = `${id} has no place for an event between runs.`;
   return {
-    native: nativeRow(id, out),
+    native: nativeRow(out),
     notice: () => out.lose('notices', outside),
     state: () => out.lose('states', outside),
     custom: () => out.lose('custom-events', outside),
@@ -95,7 +92,7 @@ export function betweenRows<Event>(id: string, out: Output<Event>): Encoder['bet
 
 /** A run becomes one model call: its text and calls, then exactly one `usage` or `error`. */
 export function modelEncoder(out: Output<ModelEvent>): Encoder {
-  const native = nativeRow('inbrowser-model', out);
+  const native = nativeRow(out);
   return {
     between: { native, input: ignore, notice: ignore, state: ignore, custom: ignore, echo: ignore },
     run(run) {
@@ -129,7 +126,7 @@ export function modelEncoder(out: Output<ModelEvent>): Encoder {
 }
 
 export function strategyEncoder(out: Output<StrategyEvent>, options: InbrowserOptions): Encoder {
-  const native = nativeRow('inbrowser-strategy', out);
+  const native = nativeRow(out);
   return {
     between: betweenRows('inbrowser-strategy', out),
     run(run) {

@@ -26,7 +26,7 @@ export function sessionEncoder(out: Output<SessionEvent>, options: SessionOption
       const rows = strategyRows(run, out, options, write);
       return {
         ...rows,
-        native: nativeRow('inbrowser-session', out),
+        native: nativeRow(out),
         'run.start': () => out.emit({ kind: 'turn_started', turnId }),
         'run.end': (event) => (event.outcome === 'completed' ? out.emit({ kind: 'completed' }) : write(errorOf(event))),
         state: (event) => {

@@ -10,7 +10,7 @@ export type { SessionOptions } from './encodeSession.js';
 export * from './schema.js';
 export type { Price } from './session.js';
 
-const kin = ['inbrowser-model', 'inbrowser-strategy', 'inbrowser-session'];
+const cousins = ['inbrowser-model', 'inbrowser-strategy', 'inbrowser-session'];
 
 const ofModel: Capability[] = [
   'reasoning',
@@ -40,7 +40,7 @@ const ofStrategy: Capability[] = [
 export const inbrowserModel = defineDialect({
   id: 'inbrowser-model',
   description: 'inbrowser ModelEvent: one model call',
-  kin,
+  cousins,
   schema: modelEvent,
   decoder: modelDecoder,
   rules: modelRules,
@@ -52,7 +52,7 @@ export const inbrowserModel = defineDialect({
 export const inbrowserStrategy = defineDialect({
   id: 'inbrowser-strategy',
   description: 'inbrowser StrategyEvent: model calls and their tools',
-  kin,
+  cousins,
   schema: strategyEvent,
   decoder: strategyDecoder,
   rules: strategyRules,
@@ -64,7 +64,7 @@ export const inbrowserStrategy = defineDialect({
 export const inbrowserSession = defineDialect({
   id: 'inbrowser-session',
   description: 'inbrowser SessionEvent: what a host sees',
-  kin,
+  cousins,
   schema: sessionEvent,
   decoder: sessionDecoder,
   rules: sessionRules,

@@ -69,7 +69,7 @@ describe('what a newer version adds', () => {
     expect(translated(inbrowserModel, inbrowserModel, stream)).toEqual(stream);
   });
 
-  it.each(writable.filter((target) => !target.id.startsWith('inbrowser')))(
+  it.each(writable.filter((target) => target !== inbrowserModel))(
     'is reported, and does not leak into $id',
     (target) => {
       const output = translated(inbrowserModel, target, stream);
