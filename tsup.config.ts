@@ -1,19 +1,24 @@
 import { readFileSync } from 'node:fs';
-import { defineConfig } from 'tsup';
+import { defineConfig, type Options } from 'tsup';
 
 const { exports, bin } = JSON.parse(readFileSync('package.json', 'utf8'));
-const published: string[] = [
-  ...Object.values<{ default?: string }>(exports).flatMap((entry) => entry.default ?? []),
+const forNode: string[] = [
+  ...Object.values<{ node?: string }>(exports).flatMap((entry) => entry.node ?? []),
   ...Object.values<string>(bin),
 ];
 
-// The export map is the one list of entry points. Declarations come from tsc, since tsup's do not support TypeScript 7.
-export default defineConfig({
-  entry: published.map((file) => file.replace(/^(\.\/)?dist\//, '').replace(/\.js$/, '.ts')),
-  format: 'esm',
-  target: 'es2022',
-  splitting: true,
-  clean: true,
-  silent: true,
-  removeNodeProtocol: false,
-});
+// Declarations come from tsc, since tsup's do not support TypeScript 7.
+const common: Options = { format: 'esm', target: 'es2022', clean: true, silent: true, removeNodeProtocol: false };
+
+export default defineConfig([
+  // A module for each source file, so that a bundler can leave out whatever is not imported.
+  { ...common, entry: ['{lib,operators,hosts}/**/*.ts'], outDir: 'dist/modules', bundle: false },
+  // Node pays for each file that it loads, and starts in half the time from a few chunks.
+  {
+    ...common,
+    entry: forNode.map((file) => file.replace(/^(\.\/)?dist\/node\//, '').replace(/\.js$/, '.ts')),
+    outDir: 'dist/node',
+    splitting: true,
+    treeshake: 'smallest',
+  },
+]);

@@ -5,7 +5,7 @@ import EventEmitter from 'eventemitter3';
 import { compare, machine, table } from './measure.js';
 
 const subject = 'agent.message_delta';
-const schema = makaioEvent.options.find(({ shape }) => shape.subject.value === subject).shape.payload;
+const schema = makaioEvent.def.options.find(({ shape }) => shape.subject.def.values[0] === subject).shape.payload;
 const count = 200_000;
 const agents = Array.from({ length: 10 }, (_, index) => `agent-${index}`);
 const payloads = Array.from({ length: count }, (_, index) => ({

@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { LimitError, type Limits } from './limits.js';
 
 export type Json = null | boolean | number | string | readonly Json[] | JsonObject;

@@ -1,4 +1,4 @@
-// Compiles every code block of the manual against the built package, runs the `js` ones, and follows its links.
+// Compiles every code block of the manual against the built package, runs those that can be run, and follows its links.
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -33,18 +33,26 @@ if (broken.length > 0) throw new Error(broken.join('\n'));
 
 rmSync(folder, { recursive: true, force: true });
 mkdirSync(folder, { recursive: true });
-const files = pages.flatMap((page) =>
+const blocks = pages.flatMap((page) =>
   codeBlocks(page).map(({ language, code, line }) => {
-    const file = join(folder, `${page.replace(/\W/g, '-')}-line-${line}.${language}`);
-    writeFileSync(file, code);
-    return file;
+    const kind = code.includes("from 'vitest'") ? 'spec' : /^declare /m.test(code) ? 'sketch' : 'program';
+    const name = `${page.replace(/\W/g, '-')}-line-${line}.${kind}`;
+    writeFileSync(join(folder, `${name}.${language}`), code);
+    return { name, kind };
   }),
 );
-const compilerOptions = { noEmit: true, emitDeclarationOnly: false, declaration: false, rootDir: '.' };
-writeFileSync(
-  join(folder, 'tsconfig.json'),
-  JSON.stringify({ extends: '../../tsconfig.json', compilerOptions, include: ['.'] }),
+const compilerOptions = { emitDeclarationOnly: false, declaration: false, rootDir: '.', outDir: '.' };
+const project = { extends: '../../tsconfig.json', compilerOptions, include: ['*.ts'], exclude: [] };
+writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify(project));
+writeFileSync(join(folder, 'vitest.config.js'), "export default { test: { include: ['*.spec.js'], update: true } };");
+
+const run = (...args) => execFileSync('npx', args, { stdio: 'inherit' });
+run('tsc', '-p', folder);
+run('vitest', 'run', '--root', folder, '--reporter', 'dot');
+// A block that declares something stands for a program that has it, and cannot run by itself.
+const programs = blocks.filter(({ kind }) => kind === 'program');
+for (const { name } of programs) execFileSync('node', [`${name}.js`], { cwd: folder, timeout: 60_000 });
+const sketches = blocks.filter(({ kind }) => kind === 'sketch');
+console.log(
+  `${blocks.length} code blocks on ${pages.length} pages compile, and ${blocks.length - sketches.length} run.`,
 );
-execFileSync('npx', ['tsc', '-p', folder], { stdio: 'inherit' });
-for (const file of files.filter((file) => file.endsWith('.js'))) execFileSync('node', [file], { timeout: 60_000 });
-console.log(`${files.length} code blocks on ${pages.length} pages compile or run.`);

@@ -1,6 +1,7 @@
 import type { Approval } from '../../lib/agent.js';
 import { malformedText } from '../../lib/dialects/inbrowser/conventions.js';
 import type { ToolResult } from '../../lib/dialects/inbrowser/schema.js';
+import { parseExplained } from '../../lib/explain.js';
 import type { Json, JsonObject } from '../../lib/json.js';
 import type { Question } from '../bridges/live/decodedRun.js';
 import { messageOf, problemsOf, resultOf, type Tool, type ToolContext, unsuccessful } from './tool.js';
@@ -72,7 +73,7 @@ export class Job {
     if (malformedText(args) !== undefined) return 'the arguments are not JSON';
     try {
       // A tool that changes its arguments must not change the event, or the history.
-      const { success, data, error } = tool.parameters.safeParse(structuredClone(args));
+      const { success, data, error } = parseExplained(tool.parameters, structuredClone(args));
       this.args = data;
       return success ? undefined : `the arguments do not fit its schema (${problemsOf(error)})`;
     } catch (error) {

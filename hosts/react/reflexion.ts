@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { carriedPrefix, critiqueName } from '../../lib/dialects/inbrowser/conventions.js';
 import type { StrategyEvent } from '../../lib/dialects/inbrowser/schema.js';
 import { type JsonObject, parseJson } from '../../lib/json.js';
@@ -18,7 +18,7 @@ const rubric =
   'You review the last answer in a conversation. Check that it does what the user asked and agrees with every tool ' +
   'result. Reply with JSON alone: {"ok": true}, or {"ok": false, "feedback": "what to put right"}.';
 
-const judgement = z.object({ ok: z.boolean(), feedback: z.string().optional().catch(undefined) });
+const judgement = z.object({ ok: z.boolean(), feedback: z.catch(z.optional(z.string()), undefined) });
 /** Keeps the search for a verdict linear in the length of the reply. */
 const mostCandidates = 20;
 

@@ -1,9 +1,11 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
+import { $ZodType } from 'zod/v4/core';
 import { markStatus } from '../../lib/codec/tools.js';
 import { quote } from '../../lib/diagnostics.js';
 import { type RuntimeState, type ToolResult, toolResult, type Workspace } from '../../lib/dialects/inbrowser/schema.js';
 import { failedWith, failureMessage } from '../../lib/events/ending.js';
 import type { ToolStatus } from '../../lib/events/schema.js';
+import { parseExplained } from '../../lib/explain.js';
 import { compact, copyJson, isJsonObject, type JsonObject } from '../../lib/json.js';
 import type { ToolSpec } from '../../lib/layers/contracts.js';
 import { defaultLimits } from '../../lib/limits.js';
@@ -22,7 +24,7 @@ export interface Tool<Args = unknown> {
   readonly name: string;
   readonly description: string;
   /** Checks the arguments, synchronously, and is shown to the model as JSON Schema. */
-  readonly parameters: z.ZodType<Args>;
+  readonly parameters: $ZodType<Args>;
   /** Whether it may run at the same time as neighbouring calls that say the same. */
   readonly parallelSafe?: boolean;
   /** Whether a call waits for the approver's yes. */
@@ -48,7 +50,7 @@ export function toolsByName(tools: readonly Tool[]): ReadonlyMap<string, Tool> {
   const byName = new Map<string, Tool>();
   for (const tool of tools) {
     if (byName.has(tool.name)) throw new TypeError(`Two tools are named ${quote(tool.name)}.`);
-    if (!(tool.parameters instanceof z.ZodType) || typeof tool.execute !== 'function') {
+    if (!(tool.parameters instanceof $ZodType) || typeof tool.execute !== 'function') {
       throw new TypeError(`Tool ${quote(tool.name)} needs a zod schema as "parameters", and an "execute" function.`);
     }
     byName.set(tool.name, tool);
@@ -74,14 +76,14 @@ export function resultOf(output: unknown): ToolResult {
   }
   const result = { summary: '', ...value };
   if (z.validate(toolResult, result)) return result;
-  throw new TypeError(problemsOf(toolResult.safeParse(result).error));
+  throw new TypeError(problemsOf(parseExplained(toolResult, result).error));
 }
 
 export function unsuccessful(status: Exclude<ToolStatus, 'succeeded'>, summary: string): ToolResult {
   return compact({ ok: false, summary, data: markStatus(status, undefined) });
 }
 
-export function problemsOf(error: z.ZodError | undefined): string {
+export function problemsOf(error: z.core.$ZodError | undefined): string {
   const describe = ({ path, message }: z.core.$ZodIssue) =>
     path.length > 0 ? `${path.join('.')}: ${message}` : message;
   return error?.issues.map(describe).join('; ') ?? '';

@@ -15,7 +15,7 @@ import { runTimeline } from './diagram/runTimeline.js';
 import { AssertionFailure } from './failure.js';
 
 declare module 'vitest' {
-  interface Assertion<T> {
+  interface Matchers<T> {
     /** The stream obeys its dialect or, without one, is well-formed run events. Await it unless it is an array. */
     toBeValid(dialect?: Dialect, options?: Waiting): T extends readonly unknown[] ? void : Promise<void>;
     /** As `assertEmits`. */

@@ -1,4 +1,4 @@
-import type * as z from 'zod';
+import type * as z from 'zod/mini';
 
 /** What every failure on the bus extends. It names the subject, and its text holds no payload. */
 export class BusError extends Error {
@@ -17,7 +17,7 @@ export class BusValidationError extends BusError {
   /** The dotted path of the first fault, such as `payload.toolName`. */
   readonly field: string;
 
-  constructor(subject: string, part: 'payload' | 'response', cause: z.ZodError) {
+  constructor(subject: string, part: 'payload' | 'response', cause: z.core.$ZodError) {
     const [issue] = cause.issues;
     const field = [part, ...(issue?.path ?? [])].map(String).join('.');
     super(subject, `${field} is not valid. ${issue?.message}`, { cause });

@@ -1,14 +1,14 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { quote } from '../diagnostics.js';
 
 // Nothing here takes `undefined`: an id that is missing by mistake must not let every agent's messages through.
 const primitive = z.union([z.string(), z.number(), z.boolean(), z.null()]);
 const operators = z.strictObject({
-  $in: z.array(primitive).readonly().exactOptional(),
-  $ne: primitive.exactOptional(),
-  $exists: z.boolean().exactOptional(),
-  $startsWith: z.string().exactOptional(),
-  $endsWith: z.string().exactOptional(),
+  $in: z.exactOptional(z.readonly(z.array(primitive))),
+  $ne: z.exactOptional(primitive),
+  $exists: z.exactOptional(z.boolean()),
+  $startsWith: z.exactOptional(z.string()),
+  $endsWith: z.exactOptional(z.string()),
 });
 const condition = z.union([primitive, operators]);
 
@@ -31,7 +31,7 @@ type Test = (value: unknown) => boolean;
 export function compileFilter(filter: BusFilter = {}): Test {
   const tests = Object.entries(filter).map(([path, given]): Test => {
     if (!z.validate(condition, given)) {
-      const names = operators.keyof().options.join(', ');
+      const names = z.keyof(operators).options.join(', ');
       throw new TypeError(`The filter on ${quote(path)} must be a string, number, boolean or null, or use ${names}.`);
     }
     return path.split('.').reduceRight((holds: Test, key) => (owner) => holds(fieldOf(owner, key)), testOf(given));

@@ -1,4 +1,6 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
+import { $ZodType } from 'zod/v4/core';
+import { compile } from '../compile.js';
 import { quote } from '../diagnostics.js';
 import {
   type EventSubject,
@@ -7,15 +9,16 @@ import {
   type Payload,
   requestSubjects,
 } from '../dialects/makaio/schema.js';
+import { parseExplained } from '../explain.js';
 import { BusError, BusValidationError } from './errors.js';
 import { covers } from './transport.js';
 
 /** An application's subjects, by namespace and then by name. An event is its payload's schema. */
-export type Namespaces = Record<string, Record<string, z.ZodType | RequestSchemas>>;
+export type Namespaces = Record<string, Record<string, $ZodType | RequestSchemas>>;
 
 export interface RequestSchemas {
-  readonly request: z.ZodType;
-  readonly response: z.ZodType;
+  readonly request: $ZodType;
+  readonly response: $ZodType;
 }
 
 type AgentRequest = z.infer<(typeof requestSubjects)[number] | typeof interruptSubject>;
@@ -49,19 +52,19 @@ const fallbacks = new Map<string, object>([
 ]);
 
 /** The compiled form of each schema that has been used, for every bus in the process. */
-const compiled = new WeakMap<z.ZodType, z.ZodType>();
+const compiled = new WeakMap<$ZodType, $ZodType>();
 
 /** Throws a `BusValidationError` for a value that does not fit. */
 type Check = (value: unknown) => void;
 
-function checkOf(subject: string, part: 'payload' | 'response', schema: z.ZodType): Check {
-  let fastest: z.ZodType | undefined;
+function checkOf(subject: string, part: 'payload' | 'response', schema: $ZodType): Check {
+  let fastest: $ZodType | undefined;
   return (value) => {
     if (!fastest) {
-      fastest = compiled.get(schema) ?? z.compile(schema);
+      fastest = compiled.get(schema) ?? compile(schema);
       compiled.set(schema, fastest);
     }
-    const error = z.validate(fastest, value) ? undefined : schema.safeParse(value).error;
+    const error = z.validate(fastest, value) ? undefined : parseExplained(schema, value).error;
     if (error) throw new BusValidationError(subject, part, error);
   };
 }
@@ -78,9 +81,9 @@ export class Subjects {
   private readonly requests = new Map<string, RequestChecks>();
 
   constructor(namespaces: Namespaces = {}) {
-    for (const { shape } of eventSubjects) this.add(shape.subject.value, shape.payload);
+    for (const { shape } of eventSubjects) this.add(String(shape.subject.def.values[0]), shape.payload);
     for (const { shape } of [...requestSubjects, interruptSubject]) {
-      this.add(shape.subject.value, { request: shape.payload, response: shape.response.unwrap() });
+      this.add(String(shape.subject.def.values[0]), { request: shape.payload, response: shape.response.def.innerType });
     }
     for (const [namespace, subjects] of Object.entries(namespaces)) {
       for (const [name, schemas] of Object.entries(subjects)) this.add(`${namespace}.${name}`, schemas);
@@ -103,13 +106,13 @@ export class Subjects {
     throw new BusError(pattern, 'no event subject of this bus matches.');
   }
 
-  private add(subject: string, schemas: z.ZodType | RequestSchemas): void {
+  private add(subject: string, schemas: $ZodType | RequestSchemas): void {
     if (!/^[\w-]+([.:][\w-]+)+$/.test(subject)) {
       throw new TypeError(`The subject ${quote(subject)} must be letters, digits, "_" and "-", joined by "." or ":".`);
     }
     if (this.events.has(subject) || this.requests.has(subject)) throw new BusError(subject, 'is defined twice.');
-    if (schemas instanceof z.ZodType) this.events.set(subject, checkOf(subject, 'payload', schemas));
-    else if (schemas?.request instanceof z.ZodType && schemas.response instanceof z.ZodType) {
+    if (schemas instanceof $ZodType) this.events.set(subject, checkOf(subject, 'payload', schemas));
+    else if (schemas?.request instanceof $ZodType && schemas.response instanceof $ZodType) {
       const payload = checkOf(subject, 'payload', schemas.request);
       const response = checkOf(subject, 'response', schemas.response);
       this.requests.set(subject, { payload, response, fallback: fallbacks.get(subject) });

@@ -1,4 +1,4 @@
-import type * as z from 'zod';
+import type * as z from 'zod/mini';
 import type { Decoding } from './decode/decoding.js';
 import type { Lane } from './decode/lane.js';
 import type { Capability } from './encode/capabilities.js';
@@ -48,7 +48,7 @@ interface Description {
 
 /** A dialect that can be read. Make one with {@link defineDialect}. */
 export interface Dialect<Event = unknown> extends Description {
-  readonly schema: EventSchema & z.ZodType<Event>;
+  readonly schema: EventSchema & z.core.$ZodType<Event>;
   decoder(lane: Lane, stream: Decoding): Decoder;
   rules?(expect: Expect): Rules;
 }
@@ -67,8 +67,8 @@ export interface WritableDialect<Event = unknown, Options = object> extends Dial
 /** The decoder table for a schema: a row for each of its events. */
 export type Rows<Schema extends EventSchema> = Schema extends KindUnion
   ? { readonly [Kind in keyof Schema['kinds']]: (event: z.infer<Schema['kinds'][Kind]>) => void }
-  : Schema extends z.ZodDiscriminatedUnion
-    ? Table<z.infer<Schema>, Schema['def']['discriminator'] & keyof z.infer<Schema>>
+  : Schema extends z.core.$ZodDiscriminatedUnion
+    ? Table<z.infer<Schema>, Schema['_zod']['def']['discriminator'] & keyof z.infer<Schema>>
     : never;
 
 interface Definition<Schema extends EventSchema> extends Description {

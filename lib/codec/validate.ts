@@ -1,5 +1,6 @@
-import type * as z from 'zod';
+import type * as z from 'zod/mini';
 import { quote } from '../diagnostics.js';
+import { parseExplained } from '../explain.js';
 import { copyJson, isJsonObject, type JsonObject } from '../json.js';
 import type { Limits } from '../limits.js';
 import { InvalidEvent } from './errors.js';
@@ -15,7 +16,7 @@ type Issue = z.core.$ZodIssue;
 export function validate(variant: Variant, event: JsonObject, limits: Limits, openFields?: readonly string[]) {
   if (variant.accepts(event)) return event;
   const faultsOf = (value: JsonObject) =>
-    (variant.schema.safeParse(value).error?.issues ?? [])
+    (parseExplained(variant.schema, value).error?.issues ?? [])
       .flatMap((issue) => leaves(issue, []))
       .filter((issue) => !isNovelty(issue, valueAt(value, issue.path), openFields));
 

@@ -1,35 +1,39 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
+import { $ZodDiscriminatedUnion, $ZodLiteral, $ZodObject, type $ZodType } from 'zod/v4/core';
+import { compile } from '../compile.js';
 import { isJsonObject, type JsonObject } from '../json.js';
 import type { EventSchema } from './schemas.js';
 
 /** Compiling a schema costs about as much as this many checks save, so short streams never pay for it. */
 const checksBeforeCompiling = 500;
 
+const shapeOf = (schema: $ZodObject) => schema._zod.def.shape;
+
 /** One kind of wire event: its schema, and the fields that the schema names. */
 export class Variant {
   /** The event's tag, and that of its body if it has one: `messageStream/textDelta`. */
   readonly name: string;
   readonly type: string;
-  readonly schema: z.ZodObject;
-  private fastest: z.ZodType;
+  readonly schema: $ZodObject;
+  private fastest: $ZodType;
   private checks = 0;
   private readonly keys: KnownKeys;
   private readonly body: { readonly field: string; readonly keys: KnownKeys } | undefined;
 
-  constructor(type: string, name: string, schema: z.ZodObject, bodyField: string | undefined) {
+  constructor(type: string, name: string, schema: $ZodObject, bodyField: string | undefined) {
     this.type = type;
     this.name = name;
     this.schema = schema;
     this.fastest = schema;
     this.keys = new KnownKeys(schema);
-    const body = bodyField === undefined ? undefined : schema.shape[bodyField];
-    if (bodyField !== undefined && body instanceof z.ZodObject) {
+    const body = bodyField === undefined ? undefined : shapeOf(schema)[bodyField];
+    if (bodyField !== undefined && body instanceof $ZodObject) {
       this.body = { field: bodyField, keys: new KnownKeys(body) };
     }
   }
 
   accepts(event: JsonObject): boolean {
-    if (++this.checks === checksBeforeCompiling) this.fastest = z.compile(this.schema);
+    if (++this.checks === checksBeforeCompiling) this.fastest = compile(this.schema);
     return z.validate(this.fastest, event);
   }
 
@@ -47,8 +51,8 @@ class KnownKeys {
   /** Events of one kind list their keys in one order, so a position that matched before needs no lookup. */
   private readonly lastSeen: string[] = [];
 
-  constructor(schema: z.ZodObject) {
-    this.names = new Set(Object.keys(schema.shape));
+  constructor(schema: $ZodObject) {
+    this.names = new Set(Object.keys(shapeOf(schema)));
   }
 
   others(value: JsonObject): JsonObject | undefined {
@@ -71,12 +75,12 @@ class KnownKeys {
 
 /** The variants of a dialect's schema, by tag. */
 export class Variants {
-  private static readonly cache = new WeakMap<z.ZodType, Variants>();
+  private static readonly cache = new WeakMap<$ZodType, Variants>();
   /** The field that tells events apart, where one does. */
   readonly tag: string | undefined;
   private readonly kindOf: (event: JsonObject) => unknown;
   private readonly bodyField: string | undefined;
-  private readonly options: ReadonlyMap<unknown, z.ZodObject>;
+  private readonly options: ReadonlyMap<unknown, $ZodObject>;
   private readonly built = new Map<unknown, Entry>();
 
   /** Shared by every stream in the process, as what has been compiled is. */
@@ -92,7 +96,7 @@ export class Variants {
       this.kindOf = schema.kindOf;
       this.options = new Map(Object.entries(schema.kinds));
     } else {
-      const tag = schema.def.discriminator;
+      const tag = schema._zod.def.discriminator;
       this.tag = tag;
       this.kindOf = (event) => event[tag];
       this.options = optionsByTag(schema);
@@ -115,9 +119,8 @@ export class Variants {
     if (!option) return undefined;
     const field = this.bodyField;
     const whole = new Variant(String(type), String(type), option, field);
-    const body = field === undefined ? undefined : option.shape[field];
-    const nested =
-      field !== undefined && body instanceof z.ZodDiscriminatedUnion ? nest(whole, field, body) : undefined;
+    const body = field === undefined ? undefined : shapeOf(option)[field];
+    const nested = field !== undefined && body instanceof $ZodDiscriminatedUnion ? nest(whole, field, body) : undefined;
     const built = { whole, nested };
     this.built.set(type, built);
     return built;
@@ -136,25 +139,25 @@ interface Nested {
   readonly variants: ReadonlyMap<unknown, Variant>;
 }
 
-function nest(whole: Variant, field: string, body: z.ZodDiscriminatedUnion): Nested {
+function nest(whole: Variant, field: string, body: $ZodDiscriminatedUnion): Nested {
   const variants = new Map<unknown, Variant>();
   for (const [type, option] of optionsByTag(body)) {
     variants.set(
       type,
-      new Variant(whole.type, `${whole.name}/${type}`, whole.schema.extend({ [field]: option }), field),
+      new Variant(whole.type, `${whole.name}/${type}`, z.object({ ...shapeOf(whole.schema), [field]: option }), field),
     );
   }
-  return { field, tag: body.def.discriminator, variants };
+  return { field, tag: body._zod.def.discriminator, variants };
 }
 
-function optionsByTag(union: z.ZodDiscriminatedUnion): Map<unknown, z.ZodObject> {
-  const options = new Map<unknown, z.ZodObject>();
-  for (const option of union.options) {
-    const tag = option instanceof z.ZodObject ? option.shape[union.def.discriminator] : undefined;
-    if (!(option instanceof z.ZodObject && tag instanceof z.ZodLiteral)) {
+function optionsByTag(union: $ZodDiscriminatedUnion): Map<unknown, $ZodObject> {
+  const options = new Map<unknown, $ZodObject>();
+  for (const option of union._zod.def.options) {
+    const tag = option instanceof $ZodObject ? shapeOf(option)[union._zod.def.discriminator] : undefined;
+    if (!(option instanceof $ZodObject && tag instanceof $ZodLiteral)) {
       throw new TypeError("Each variant of a dialect's schema must be an object whose tag is a literal.");
     }
-    for (const value of tag.values) options.set(value, option);
+    for (const value of tag._zod.def.values) options.set(value, option);
   }
   return options;
 }

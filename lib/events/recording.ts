@@ -1,5 +1,6 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { quote } from '../diagnostics.js';
+import { parseExplained } from '../explain.js';
 import { ControlRecord } from '../wire/control.js';
 import { runEventSchema } from './schema.js';
 
@@ -12,8 +13,8 @@ const header = z.strictObject({
 const anyHeader = z.object({ format: header.shape.format, version: z.number() });
 
 /** Milliseconds since the recording began. */
-const t = z.number().nonnegative();
-const failure = z.strictObject({ name: z.string(), message: z.string(), code: z.string().optional() });
+const t = z.number().check(z.nonnegative());
+const failure = z.strictObject({ name: z.string(), message: z.string(), code: z.optional(z.string()) });
 const entries = {
   event: z.strictObject({ t, event: runEventSchema }),
   error: z.strictObject({ t, error: failure }),
@@ -75,8 +76,8 @@ export class RecordingReader {
     this.parse(header, record);
   }
 
-  private parse<Value>(schema: z.ZodType<Value>, record: unknown): Value {
-    const parsed = schema.safeParse(record);
+  private parse<Value>(schema: z.ZodMiniType<Value>, record: unknown): Value {
+    const parsed = parseExplained(schema, record);
     if (parsed.success) return parsed.data;
     const [issue] = parsed.error.issues;
     if (issue?.code === 'unrecognized_keys') this.refuse(`it has an unknown field ${quote(issue.keys[0] ?? '')}`);

@@ -1,11 +1,11 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { json, jsonObject } from '../json.js';
 
 /**
  * What the hub does not model, kept for a trip back to the same dialect. Neither half repeats content.
  * `fields` is data, and dropping it is a loss. `form` only says how the source laid things out.
  */
-const extra = z.object({ dialect: z.string(), fields: jsonObject.optional(), form: jsonObject.optional() });
+const extra = z.object({ dialect: z.string(), fields: z.optional(jsonObject), form: z.optional(jsonObject) });
 
 export const contentSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), text: z.string() }),
@@ -17,55 +17,55 @@ export const contentSchema = z.discriminatedUnion('type', [
 export const usageSchema = z.object({
   input: z.number(),
   output: z.number(),
-  cacheRead: z.number().optional(),
-  cacheWrite: z.number().optional(),
-  reasoning: z.number().optional(),
-  costUsd: z.number().optional(),
+  cacheRead: z.optional(z.number()),
+  cacheWrite: z.optional(z.number()),
+  reasoning: z.optional(z.number()),
+  costUsd: z.optional(z.number()),
 });
 
-const failure = z.object({ message: z.string(), code: z.string().optional() });
+const failure = z.object({ message: z.string(), code: z.optional(z.string()) });
 const outcome = z.enum(['completed', 'error', 'aborted', 'truncated']);
 const stopReason = z.enum(['end', 'tool-use', 'length', 'refusal', 'pause', 'error', 'aborted', 'truncated']);
 const toolStatus = z.enum(['succeeded', 'failed', 'denied', 'cancelled']);
 
 const id = z.string();
-const source = { at: z.number().optional(), extra: extra.optional() };
-const model = { model: z.string().optional(), provider: z.string().optional() };
+const source = { at: z.optional(z.number()), extra: z.optional(extra) };
+const model = { model: z.optional(z.string()), provider: z.optional(z.string()) };
 
-const inRun = <const Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+const inRun = <const Type extends string, Shape extends z.core.$ZodShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), run: id, ...shape, ...source });
-const anywhere = <const Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
-  z.object({ type: z.literal(type), run: id.optional(), ...shape, ...source });
+const anywhere = <const Type extends string, Shape extends z.core.$ZodShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), run: z.optional(id), ...shape, ...source });
 
-const partEnd = { id, cut: z.boolean().optional() };
-const callName = { id, name: z.string(), sourceId: id.optional(), server: z.boolean().optional() };
+const partEnd = { id, cut: z.optional(z.boolean()) };
+const callName = { id, name: z.string(), sourceId: z.optional(id), server: z.optional(z.boolean()) };
 
 /** The schema of {@link RunEvent}. `docs/architecture.md` describes each event. */
 export const runEventSchema = z.discriminatedUnion('type', [
   inRun('run.start', {
-    dialect: z.string().optional(),
-    session: id.optional(),
-    agent: id.optional(),
-    parent: z.object({ run: id, call: id.optional() }).optional(),
-    task: z.string().optional(),
-    takes: z.array(id).optional(),
-    continues: id.optional(),
+    dialect: z.optional(z.string()),
+    session: z.optional(id),
+    agent: z.optional(id),
+    parent: z.optional(z.object({ run: id, call: z.optional(id) })),
+    task: z.optional(z.string()),
+    takes: z.optional(z.array(id)),
+    continues: z.optional(id),
   }),
   inRun('run.end', {
     outcome,
-    error: failure.optional(),
-    pending: z.object({ calls: z.array(id), approvals: z.array(id) }).optional(),
+    error: z.optional(failure),
+    pending: z.optional(z.object({ calls: z.array(id), approvals: z.array(id) })),
   }),
-  anywhere('input', { role: z.enum(['user', 'system']), content: z.array(contentSchema), id: id.optional() }),
+  anywhere('input', { role: z.enum(['user', 'system']), content: z.array(contentSchema), id: z.optional(id) }),
 
   inRun('step.start', model),
   inRun('response.end', {
     ...model,
-    stop: stopReason.optional(),
-    rawStop: z.string().optional(),
-    error: failure.optional(),
+    stop: z.optional(stopReason),
+    rawStop: z.optional(z.string()),
+    error: z.optional(failure),
   }),
-  inRun('step.end', { ...model, abandoned: z.boolean().optional() }),
+  inRun('step.end', { ...model, abandoned: z.optional(z.boolean()) }),
   inRun('usage', { ...model, usage: usageSchema }),
 
   inRun('text.start', { id }),
@@ -78,48 +78,48 @@ export const runEventSchema = z.discriminatedUnion('type', [
     of: z.enum(['text', 'reasoning', 'call']),
     id,
     signature: z.string(),
-    redacted: z.boolean().optional(),
+    redacted: z.optional(z.boolean()),
   }),
 
   inRun('tool.input.start', callName),
   inRun('tool.input.delta', { id, text: z.string() }),
   inRun('tool.input.cut', { id }),
-  inRun('tool.call', { ...callName, args: json, signature: z.string().optional(), malformed: z.string().optional() }),
-  inRun('approval.request', { id, call: id, description: z.string().optional() }),
+  inRun('tool.call', { ...callName, args: json, signature: z.optional(z.string()), malformed: z.optional(z.string()) }),
+  inRun('approval.request', { id, call: id, description: z.optional(z.string()) }),
   inRun('approval.decision', {
     id,
     call: id,
     verdict: z.enum(['allow', 'deny', 'cancelled']),
-    reason: z.string().optional(),
-    args: jsonObject.optional(),
-    implied: z.boolean().optional(),
+    reason: z.optional(z.string()),
+    args: z.optional(jsonObject),
+    implied: z.optional(z.boolean()),
   }),
-  inRun('tool.start', { id, args: json.optional() }),
+  inRun('tool.start', { id, args: z.optional(json) }),
   inRun('tool.progress', {
     id,
-    text: z.string().optional(),
-    replace: z.boolean().optional(),
-    details: json.optional(),
+    text: z.optional(z.string()),
+    replace: z.optional(z.boolean()),
+    details: z.optional(json),
   }),
   inRun('tool.result', {
     id,
     status: toolStatus,
     content: z.array(contentSchema),
-    data: json.optional(),
-    details: json.optional(),
+    data: z.optional(json),
+    details: z.optional(json),
   }),
 
   inRun('plan', {
-    text: z.string().optional(),
-    items: z
-      .array(z.object({ id: id.optional(), text: z.string(), status: z.enum(['pending', 'active', 'done']) }))
-      .optional(),
+    text: z.optional(z.string()),
+    items: z.optional(
+      z.array(z.object({ id: z.optional(id), text: z.string(), status: z.enum(['pending', 'active', 'done']) })),
+    ),
   }),
-  inRun('source', { url: z.string().optional(), title: z.string().optional() }),
-  inRun('file', { url: z.string(), mimeType: z.string(), name: z.string().optional() }),
+  inRun('source', { url: z.optional(z.string()), title: z.optional(z.string()) }),
+  inRun('file', { url: z.string(), mimeType: z.string(), name: z.optional(z.string()) }),
   anywhere('state', { name: z.string(), value: json }),
   anywhere('notice', { level: z.enum(['info', 'warn', 'error']), text: z.string() }),
-  anywhere('custom', { name: z.string(), data: json.optional() }),
+  anywhere('custom', { name: z.string(), data: z.optional(json) }),
   anywhere('native', { dialect: z.string(), event: jsonObject }),
   anywhere('echo', {}),
 ]);

@@ -15,6 +15,7 @@ import {
   runEventSchema,
   type Step,
   safeArgs,
+  sameRow,
 } from '../kit.js';
 
 /** Our key in a protocol's extension slots, and the prefix of the events that we add to it. */
@@ -54,10 +55,8 @@ export function subagentRows(
     const isLeftOut = event.type === 'native' || event.type === 'echo' || ('role' in event && event.role === 'system');
     if (!isLeftOut) write({ type: event.type, run: run.id, ...bodyOf(event) });
   };
-  const rows = Object.fromEntries(runEventSchema.options.map(({ shape }) => [shape.type.value, row]));
   return {
-    // It has a row for every type, which `Object.fromEntries` cannot say.
-    ...(rows as Record<RunEvent['type'], typeof row>),
+    ...sameRow(runEventSchema, row),
     'tool.call': (event, call) => row({ ...event, args: safeArgs(call), malformed: undefined }),
     'run.start': (event) => {
       const call = run.parent?.parent ? undefined : run.parent?.calls.get(event.parent?.call ?? '');

@@ -1,10 +1,10 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { type Ending, failed, type JsonObject } from '../kit.js';
 
-const code = z.union([z.string(), z.number()]).nullish();
+const code = z.nullish(z.union([z.string(), z.number()]));
 
 /** What the providers' error objects have in common. Each fills in a different subset. */
-export const errorFields = { message: z.string().nullish(), code, type: z.string().nullish(), status: code };
+export const errorFields = { message: z.nullish(z.string()), code, type: z.nullish(z.string()), status: code };
 
 /** Some gateways send only the message. */
 export const providerError = z.union([z.string(), z.object(errorFields)]);

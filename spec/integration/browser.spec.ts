@@ -33,7 +33,6 @@ it.each(targets)('bundles any dialect with %s, rxjs and zod to at most 60 KB gzi
 });
 
 it('translates in Chromium under a content security policy that forbids eval', async () => {
-  // Enough events that the schemas would be compiled, where that is allowed.
   const words = Array.from({ length: 2000 }, (_, index) => `${index} `);
   const files = {
     '/': ['text/html', '<!doctype html><script type="module" src="/main.js"></script><output></output>'],

@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import type { Approval, ApprovalRequest, Approver } from '../../../lib/agent.js';
 import { failedWith, failureMessage } from '../../../lib/events/ending.js';
 import { type JsonObject, json, jsonObject, sameJson } from '../../../lib/json.js';
@@ -8,8 +8,8 @@ import { whenAborted } from '../../../lib/layers/flow.js';
 export type EditCheck = (args: JsonObject) => string | undefined;
 
 const approval = z.discriminatedUnion('verdict', [
-  z.object({ verdict: z.literal('allow'), args: jsonObject.optional(), permissions: z.array(json).optional() }),
-  z.object({ verdict: z.literal('deny'), reason: z.string().optional(), abort: z.boolean().optional() }),
+  z.object({ verdict: z.literal('allow'), args: z.optional(jsonObject), permissions: z.optional(z.array(json)) }),
+  z.object({ verdict: z.literal('deny'), reason: z.optional(z.string()), abort: z.optional(z.boolean()) }),
 ]);
 
 const denial = (reason: string): Approval => ({ verdict: 'deny', reason });

@@ -1,6 +1,7 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { quote } from '../../../lib/diagnostics.js';
 import { type Content, runEventSchema } from '../../../lib/events/schema.js';
+import { parseExplained } from '../../../lib/explain.js';
 
 export type BlockOf<Type extends Content['type']> = Extract<Content, { type: Type }>;
 
@@ -23,7 +24,7 @@ export function plainPrompt<Block extends Content>(prompt: Block[]): string | Bl
 
 export function readPrompt(prompt: string | Content[]): Content[] {
   if (typeof prompt === 'string') return [{ type: 'text', text: prompt }];
-  const { data, error } = runEventSchema.safeParse({ type: 'input', role: 'user', content: prompt });
+  const { data, error } = parseExplained(runEventSchema, { type: 'input', role: 'user', content: prompt });
   if (data?.type === 'input') return data.content;
   throw new TypeError(`A prompt is a string, or an array of content blocks.\n${error && z.prettifyError(error)}`);
 }

@@ -1,4 +1,4 @@
-import type * as z from 'zod';
+import * as z from 'zod/mini';
 import type { AgentFeature, RunOptions } from '../../../lib/agent.js';
 import { BusValidationError } from '../../../lib/bus/errors.js';
 import { textOf } from '../../../lib/codec/content.js';
@@ -10,13 +10,14 @@ import {
 } from '../../../lib/dialects/makaio/schema.js';
 import { readPrompt } from '../../../lib/dialects/makaio/values.js';
 import type { Content } from '../../../lib/events/schema.js';
+import { parseExplained } from '../../../lib/explain.js';
 import { compact, copyJson } from '../../../lib/json.js';
 import { defaultLimits } from '../../../lib/limits.js';
 import type { ServedAgent } from './servedAgent.js';
 
-const busPrompt = sendMessageRequest
-  .omit({ agentId: true, adapterId: true })
-  .extend({ deliveryMode: deliveryMode.optional() });
+const busPrompt = z.extend(z.omit(sendMessageRequest, { agentId: true, adapterId: true }), {
+  deliveryMode: z.optional(deliveryMode),
+});
 
 /** What `agent.sendMessage` takes, without the address and with the mode `replace` too. */
 export type BusPrompt = z.infer<typeof busPrompt>;
@@ -53,7 +54,7 @@ export async function readMessage(request: BusPrompt, served: ServedAgent): Prom
 
 /** Checks a prompt and copies it: a message can wait a long time, and its sender may reuse the object meanwhile. */
 export function takePrompt(request: BusPrompt): BusPrompt {
-  const { error } = busPrompt.safeParse(request);
+  const { error } = parseExplained(busPrompt, request);
   if (error) throw new BusValidationError('agent.sendMessage', 'payload', error);
   return copyJson(request, defaultLimits);
 }

@@ -1,4 +1,5 @@
 import { type RunEvent, runEventSchema } from '../../../lib/events/schema.js';
+import { parseExplained } from '../../../lib/explain.js';
 import { typeOf } from '../diagram/labels.js';
 
 type Phase = 'between steps' | 'in a response' | 'after a response';
@@ -22,7 +23,7 @@ export function grammarFaults(events: readonly unknown[], ended = true): string[
   const grammar = new Grammar((holds, rule) => holds || faults.push(`${place}: ${rule}`));
   events.forEach((event, index) => {
     place = `event ${index} (${typeOf(event)})`;
-    const { data, error } = runEventSchema.safeParse(event);
+    const { data, error } = parseExplained(runEventSchema, event);
     if (data) grammar.follow(data);
     else faults.push(`${place}: field "${error.issues[0]?.path.join('.')}": ${error.issues[0]?.message}`);
   });

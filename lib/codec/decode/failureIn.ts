@@ -1,9 +1,17 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import type { Ending } from '../../events/ending.js';
 import { parseJson } from '../../json.js';
 
-const reason = z.object({ message: z.string(), code: z.union([z.string(), z.number()]).nullish() });
-const errorBody = z.object({ error: z.union([reason, z.string().transform((message) => ({ message, code: null }))]) });
+const reason = z.object({ message: z.string(), code: z.nullish(z.union([z.string(), z.number()])) });
+const errorBody = z.object({
+  error: z.union([
+    reason,
+    z.pipe(
+      z.string(),
+      z.transform((message) => ({ message, code: null })),
+    ),
+  ]),
+});
 
 /** The failure stated by text that is not an event: an error object, or any body that came with an HTTP error. */
 export function failureIn(text: string, status: number): Ending;

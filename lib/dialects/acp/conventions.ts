@@ -1,27 +1,27 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { ownKey } from '../../formats/carried.js';
 import { isJsonObject, type Json, type JsonObject, json, jsonObject, unlessEmpty } from '../../kit.js';
 
-const flag = z.boolean().optional();
+const flag = z.optional(z.boolean());
 
 /** What a message has no field for, and says under our key in its `_meta`, or in an error's `data`. */
 const marks = z.object({
   /** Of a `session_info_update` that changes nothing: a run event that ACP has no update for, or a sub-agent's. */
-  event: jsonObject.optional(),
-  subagent: jsonObject.optional(),
+  event: z.optional(jsonObject),
+  subagent: z.optional(jsonObject),
   /** Of a call: its arguments are whole, or were broken off. */
   called: flag,
   cut: flag,
   server: flag,
-  signature: z.string().optional(),
+  signature: z.optional(z.string()),
   /** Of a result. */
-  status: z.enum(['denied', 'cancelled']).optional(),
-  details: json.optional(),
+  status: z.optional(z.enum(['denied', 'cancelled'])),
+  details: z.optional(json),
   /** Of a request for permission: its options are our usual two. */
   ours: flag,
-  description: z.string().optional(),
+  description: z.optional(z.string()),
   /** Of an error. */
-  code: z.string().optional(),
+  code: z.optional(z.string()),
 });
 
 export type Marks = z.infer<typeof marks>;

@@ -1,12 +1,12 @@
 // The JSON-RPC messages of an ACP v1 prompt turn, as @agentclientprotocol/sdk 2.14 defines them.
 // Any other request, response or kind of update passes as an unknown event.
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { byKind, isJsonObject, type JsonObject, json, jsonObject, typed } from '../../kit.js';
 
 const text = z.string();
-const maybeText = text.nullish();
-const count = z.number().nullish();
-const _meta = jsonObject.nullish();
+const maybeText = z.nullish(text);
+const count = z.nullish(z.number());
+const _meta = z.nullish(jsonObject);
 
 export const contentBlock = z.discriminatedUnion('type', [
   typed('text', { text }),
@@ -27,10 +27,10 @@ const toolPatch = z.object({
   toolCallId: text,
   title: maybeText,
   name: maybeText,
-  status: z.enum(['pending', 'in_progress', 'completed', 'failed']).nullish(),
-  content: z.array(toolContent).nullish(),
-  rawInput: json.optional(),
-  rawOutput: json.optional(),
+  status: z.nullish(z.enum(['pending', 'in_progress', 'completed', 'failed'])),
+  content: z.nullish(z.array(toolContent)),
+  rawInput: z.optional(json),
+  rawOutput: z.optional(json),
   _meta,
 });
 
@@ -50,10 +50,10 @@ const usage = z.object({
 });
 
 const stopReason = z.enum(['end_turn', 'max_tokens', 'max_turn_requests', 'refusal', 'cancelled']);
-const requestId = z.union([text, z.number()]).nullable();
+const requestId = z.nullable(z.union([text, z.number()]));
 const jsonrpc = z.literal('2.0');
 
-const request = <const Method extends string, Shape extends z.ZodRawShape>(method: Method, shape: Shape) =>
+const request = <const Method extends string, Shape extends z.core.$ZodShape>(method: Method, shape: Shape) =>
   z.object({
     jsonrpc,
     id: requestId,
@@ -61,7 +61,7 @@ const request = <const Method extends string, Shape extends z.ZodRawShape>(metho
     params: z.object({ sessionId: text, ...shape, _meta }),
   });
 
-const update = <const Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, shape: Shape) =>
+const update = <const Kind extends string, Shape extends z.core.$ZodShape>(kind: Kind, shape: Shape) =>
   z.object({
     jsonrpc,
     method: z.literal('session/update'),
@@ -83,7 +83,7 @@ const messages = {
     sessionId: text,
     title: maybeText,
     description: maybeText,
-    state: z.object({ state: text, stopReason: maybeText }).nullish(),
+    state: z.nullish(z.object({ state: text, stopReason: maybeText })),
   }),
   'session/request_permission': request('session/request_permission', {
     toolCall: toolPatch,
@@ -98,12 +98,12 @@ const messages = {
   'prompt response': z.object({
     jsonrpc,
     id: requestId,
-    result: z.object({ stopReason, usage: usage.nullish(), _meta }),
+    result: z.object({ stopReason, usage: z.nullish(usage), _meta }),
   }),
   'error response': z.object({
     jsonrpc,
     id: requestId,
-    error: z.object({ code: z.number(), message: text, data: json.optional() }),
+    error: z.object({ code: z.number(), message: text, data: z.optional(json) }),
   }),
 
   // The client's side, for a log of both directions.

@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { ownKey } from '../../formats/carried.js';
 import { type JsonObject, json, unlessEmpty } from '../../kit.js';
 import type { AgUiEvent } from './schema.js';
@@ -12,8 +12,8 @@ export const abortCode = 'abort';
 /** How many ids of finished runs are remembered. */
 export const rememberedIds = 10_000;
 
-const flag = z.boolean().optional();
-const text = z.string().optional();
+const flag = z.optional(z.boolean());
+const text = z.optional(z.string());
 
 /** What an event has no field for, and says under our key in its `metadata`. */
 const marks = z.object({
@@ -26,13 +26,13 @@ const marks = z.object({
   /** Of a call: its `id`, `name` and `args`, where they are not what was streamed. */
   id: text,
   name: text,
-  args: json.optional(),
+  args: z.optional(json),
   malformed: flag,
   server: flag,
   /** Of a result. With `contentIsData`, the content is the JSON text of the structured result. */
-  status: z.enum(['failed', 'denied', 'cancelled']).optional(),
-  data: json.optional(),
-  details: json.optional(),
+  status: z.optional(z.enum(['failed', 'denied', 'cancelled'])),
+  data: z.optional(json),
+  details: z.optional(json),
   contentIsData: flag,
   /** Of an encrypted value. */
   redacted: flag,

@@ -1,10 +1,12 @@
-import { dispatch, type Encoder, ignore, type Output, type RunEventOf, type RunState } from '../../kit.js';
+import { dispatch, type Encoder, ignore, type Output, type RunEventOf, type RunState, typesOf } from '../../kit.js';
 import { AgentWriter, type Loose } from './encodeAgent.js';
 import { RunScope } from './encodeRun.js';
 import { type AgUiOptions, Thread } from './encodeThread.js';
 import { type AgUiEvent, anyAgUiEvent } from './schema.js';
 
 const lossCodes = { state: 'states', notice: 'notices', custom: 'custom-events', native: 'native' } as const;
+
+const knownTypes = typesOf(anyAgUiEvent);
 
 /** How many events can wait for the next run. Past that, the oldest is reported and left out. */
 const mostWaiting = 1_000;
@@ -29,9 +31,8 @@ export function agUiEncoder(out: Output<AgUiEvent>, options: AgUiOptions): Encod
 
   function native(event: RunEventOf<'native'>): void {
     if (thread.expect(event)) return;
-    const isKnown = anyAgUiEvent.options.some(({ shape }) => shape.type.value === event.event.type);
     // The order rules say nothing of an event of a newer type, which goes back where it came.
-    if (isKnown) wait(event);
+    if (knownTypes.has(event.event.type)) wait(event);
     else out.emit(event.event as AgUiEvent);
   }
 

@@ -1,4 +1,4 @@
-import type { Table } from '../../kit.js';
+import { sameRow, type Table } from '../../kit.js';
 import { type AgUiEvent, type AgUiEventOf, type AnyAgUiEvent, anyAgUiEvent } from './schema.js';
 
 type Chunk = AgUiEventOf<'TEXT_MESSAGE_CHUNK' | 'REASONING_MESSAGE_CHUNK' | 'TOOL_CALL_CHUNK'>;
@@ -111,10 +111,8 @@ export function expanding(
     next(event);
   }
 
-  const passing = Object.fromEntries(anyAgUiEvent.options.map(({ shape }) => [shape.type.value, pass]));
   return {
-    // It has a row for every type, which `Object.fromEntries` cannot say.
-    ...(passing as Record<PlainEvent['type'], typeof pass>),
+    ...sameRow(anyAgUiEvent, pass),
     RUN_STARTED: (event) => {
       runId = event.runId;
       pass(event);

@@ -1,12 +1,12 @@
 // The events of AG-UI 1.0, as @ag-ui/core 1.0.5 defines them, and the five thinking events that 1.0 retired.
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { json, jsonObject, typed } from '../../kit.js';
 
 const text = z.string();
-const maybeText = text.optional();
-const maybeJson = json.optional();
-const metadata = jsonObject.optional();
-const count = z.number().optional();
+const maybeText = z.optional(text);
+const maybeJson = z.optional(json);
+const metadata = z.optional(jsonObject);
+const count = z.optional(z.number());
 
 const source = z.discriminatedUnion('type', [
   typed('data', { value: text, mimeType: text }),
@@ -30,7 +30,7 @@ const toolCall = typed('function', {
   metadata,
 });
 
-const from = <const Role extends string, Shape extends z.ZodRawShape>(role: Role, shape: Shape) =>
+const from = <const Role extends string, Shape extends z.core.$ZodShape>(role: Role, shape: Shape) =>
   z.object({ role: z.literal(role), id: text, subagentRunId: maybeText, metadata, ...shape });
 const spoken = { name: maybeText, encryptedValue: maybeText };
 
@@ -38,7 +38,7 @@ export const message = z.discriminatedUnion('role', [
   from('developer', { ...spoken, content: text }),
   from('system', { ...spoken, content: text }),
   from('user', { ...spoken, content }),
-  from('assistant', { ...spoken, content: maybeText, toolCalls: z.array(toolCall).optional() }),
+  from('assistant', { ...spoken, content: maybeText, toolCalls: z.optional(z.array(toolCall)) }),
   from('reasoning', { content: text, encryptedValue: maybeText }),
   from('tool', { content, toolCallId: text, error: maybeText, encryptedValue: maybeText }),
   from('activity', { activityType: text, content: jsonObject }),
@@ -52,15 +52,15 @@ export const runAgentInput = z.object({
   parentRunId: maybeText,
   state: maybeJson,
   messages: z.array(message),
-  tools: z.array(z.object({ name: text, description: text, parameters: maybeJson, metadata })).optional(),
-  context: z.array(z.object({ description: text, value: text })).optional(),
+  tools: z.optional(z.array(z.object({ name: text, description: text, parameters: maybeJson, metadata }))),
+  context: z.optional(z.array(z.object({ description: text, value: text }))),
   forwardedProps: maybeJson,
-  resume: z
-    .array(z.object({ interruptId: text, status: z.enum(['resolved', 'cancelled']), payload: maybeJson, metadata }))
-    .optional(),
+  resume: z.optional(
+    z.array(z.object({ interruptId: text, status: z.enum(['resolved', 'cancelled']), payload: maybeJson, metadata })),
+  ),
 });
 
-const operation = <const Op extends string, Shape extends z.ZodRawShape>(op: Op, shape: Shape) =>
+const operation = <const Op extends string, Shape extends z.core.$ZodShape>(op: Op, shape: Shape) =>
   z.object({ op: z.literal(op), path: text, ...shape });
 const patch = z.array(
   z.discriminatedUnion('op', [
@@ -79,7 +79,7 @@ const interrupt = z.object({
   message: maybeText,
   toolCallId: maybeText,
   subagentRunId: maybeText,
-  responseSchema: jsonObject.optional(),
+  responseSchema: z.optional(jsonObject),
   expiresAt: maybeText,
   metadata,
 });
@@ -95,15 +95,15 @@ const tokenUsage = z.object({
   cachedInputTokens: count,
   cacheWriteInputTokens: count,
 });
-const usage = z.array(tokenUsage).optional();
+const usage = z.optional(z.array(tokenUsage));
 
-const ofRun = <const Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
-  typed(type, { timestamp: z.number().optional(), rawEvent: maybeJson, metadata, ...shape });
-const ofAgent = <const Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+const ofRun = <const Type extends string, Shape extends z.core.$ZodShape>(type: Type, shape: Shape) =>
+  typed(type, { timestamp: z.optional(z.number()), rawEvent: maybeJson, metadata, ...shape });
+const ofAgent = <const Type extends string, Shape extends z.core.$ZodShape>(type: Type, shape: Shape) =>
   ofRun(type, { subagentRunId: maybeText, ...shape });
 
-const role = z.enum(['developer', 'system', 'assistant', 'user']).optional();
-const ids = z.array(text).optional();
+const role = z.optional(z.enum(['developer', 'system', 'assistant', 'user']));
+const ids = z.optional(z.array(text));
 
 export const agUiEvent = z.discriminatedUnion('type', [
   ofRun('RUN_STARTED', {
@@ -111,19 +111,19 @@ export const agUiEvent = z.discriminatedUnion('type', [
     runId: text,
     protocolVersion: maybeText,
     parentRunId: maybeText,
-    input: runAgentInput.optional(),
+    input: z.optional(runAgentInput),
   }),
   ofRun('RUN_FINISHED', {
     threadId: text,
     runId: text,
     result: maybeJson,
-    outcome: z
-      .discriminatedUnion('type', [
+    outcome: z.optional(
+      z.discriminatedUnion('type', [
         typed('success', { pendingToolCallIds: ids }),
-        typed('interrupt', { interrupts: z.array(interrupt).min(1) }),
+        typed('interrupt', { interrupts: z.array(interrupt).check(z.minLength(1)) }),
         typed('cancelled', {}),
-      ])
-      .optional(),
+      ]),
+    ),
     usage,
   }),
   ofRun('RUN_ERROR', { message: text, code: maybeText, usage }),
@@ -144,7 +144,7 @@ export const agUiEvent = z.discriminatedUnion('type', [
     parentMessageId: maybeText,
     delta: maybeText,
   }),
-  ofAgent('TOOL_CALL_RESULT', { messageId: text, toolCallId: text, content, role: z.literal('tool').optional() }),
+  ofAgent('TOOL_CALL_RESULT', { messageId: text, toolCallId: text, content, role: z.optional(z.literal('tool')) }),
 
   ofAgent('REASONING_START', { messageId: text }),
   ofAgent('REASONING_END', { messageId: text }),
@@ -165,7 +165,7 @@ export const agUiEvent = z.discriminatedUnion('type', [
     messageId: text,
     activityType: text,
     content: jsonObject,
-    replace: z.boolean().optional(),
+    replace: z.optional(z.boolean()),
   }),
   ofAgent('ACTIVITY_DELTA', { messageId: text, activityType: text, patch }),
 
@@ -180,7 +180,9 @@ export const agUiEvent = z.discriminatedUnion('type', [
   ofRun('SUBAGENT_FINISHED', {
     subagentRunId: text,
     result: maybeJson,
-    outcome: z.discriminatedUnion('type', [typed('success', {}), typed('suspended', { interruptIds: ids })]).optional(),
+    outcome: z.optional(
+      z.discriminatedUnion('type', [typed('success', {}), typed('suspended', { interruptIds: ids })]),
+    ),
   }),
   ofRun('SUBAGENT_ERROR', { subagentRunId: text, message: text, code: maybeText }),
 
@@ -189,7 +191,7 @@ export const agUiEvent = z.discriminatedUnion('type', [
 ]);
 
 export const anyAgUiEvent = z.discriminatedUnion('type', [
-  ...agUiEvent.options,
+  ...agUiEvent.def.options,
   ofAgent('THINKING_START', { title: maybeText }),
   ofAgent('THINKING_END', {}),
   ofAgent('THINKING_TEXT_MESSAGE_START', {}),

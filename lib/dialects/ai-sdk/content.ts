@@ -1,3 +1,4 @@
+import * as z from 'zod/mini';
 import { type Content, contentSchema, hasDetails, type Json, type RunEventOf, textContent, textOf } from '../../kit.js';
 import type { Marks } from './conventions.js';
 import type { UserPart } from './schema.js';
@@ -21,7 +22,7 @@ export function writeOutput(result: Result): { output: Json; marks: Marks } {
 }
 
 export function readOutput(output: Json = null, { outputIs, content = [], details }: Marks): Result {
-  const blocks = outputIs === 'content' && contentSchema.array().safeParse(output).data;
+  const blocks = outputIs === 'content' && z.array(contentSchema).safeParse(output).data;
   if (blocks) return { content: blocks, details };
   if (typeof output === 'string' && outputIs !== 'data') return { content: textContent(output), details };
   return { content, data: output, details };

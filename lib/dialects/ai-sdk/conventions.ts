@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { ownKey } from '../../formats/carried.js';
 import { contentSchema, json, type StopReason, unlessEmpty, usageSchema } from '../../kit.js';
 import type { FinishReason, ProviderMetadata } from './schema.js';
@@ -10,13 +10,13 @@ export const subagentType = `${carriedPrefix}subagent` as const;
 /** What a tool chunk has no field for, and says under our key in its `providerMetadata`. */
 const marks = z.object({
   /** Of `tool-input-error`: the arguments were broken off, and this is no result. */
-  cut: z.boolean().optional(),
-  status: z.enum(['denied', 'cancelled']).optional(),
+  cut: z.optional(z.boolean()),
+  status: z.optional(z.enum(['denied', 'cancelled'])),
   /** What the output is, where its JSON type would be misread. */
-  outputIs: z.enum(['content', 'data']).optional(),
-  content: z.array(contentSchema).optional(),
-  data: json.optional(),
-  details: json.optional(),
+  outputIs: z.optional(z.enum(['content', 'data'])),
+  content: z.optional(z.array(contentSchema)),
+  data: z.optional(json),
+  details: z.optional(json),
 });
 export type Marks = z.infer<typeof marks>;
 
@@ -34,7 +34,7 @@ export function withMarks(metadata: ProviderMetadata | undefined, given: Marks):
 
 /** A run's total usage and its error's code, in `messageMetadata`, where they stay on the client's message. */
 export const totals = z.object({
-  [ownKey]: z.object({ usage: usageSchema.optional(), errorCode: z.string().optional() }),
+  [ownKey]: z.object({ usage: z.optional(usageSchema), errorCode: z.optional(z.string()) }),
 });
 
 export const stops: Partial<Record<FinishReason, StopReason>> = {

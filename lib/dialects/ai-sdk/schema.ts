@@ -1,21 +1,21 @@
 // `UIMessageChunk` of ai 7.1.
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { byKind, json, jsonObject, typed } from '../../kit.js';
 
 const text = z.string();
-const maybeText = text.optional();
-const maybeJson = json.optional();
-const flag = z.boolean().optional();
+const maybeText = z.optional(text);
+const maybeJson = z.optional(json);
+const flag = z.optional(z.boolean());
 
 /** An object for each provider. A later one on the same part replaces it whole. */
-const providerMetadata = z.record(text, jsonObject).optional();
+const providerMetadata = z.optional(z.record(text, jsonObject));
 
 const ofPart = { id: text, providerMetadata };
 const ofCall = {
   toolCallId: text,
   providerExecuted: flag,
   providerMetadata,
-  toolMetadata: jsonObject.optional(),
+  toolMetadata: z.optional(jsonObject),
   dynamic: flag,
 };
 const named = { ...ofCall, toolName: text, title: maybeText };
@@ -35,7 +35,7 @@ const finishReason = z.enum(['stop', 'length', 'content-filter', 'tool-calls', '
 
 const chunks = {
   start: typed('start', { messageId: maybeText, messageMetadata: maybeJson }),
-  finish: typed('finish', { finishReason: finishReason.optional(), messageMetadata: maybeJson }),
+  finish: typed('finish', { finishReason: z.optional(finishReason), messageMetadata: maybeJson }),
   abort: typed('abort', { reason: maybeText }),
   error: typed('error', { errorText: text }),
   'message-metadata': typed('message-metadata', { messageMetadata: json }),
@@ -45,13 +45,13 @@ const chunks = {
 
   'text-start': typed('text-start', ofPart),
   'text-delta': typed('text-delta', { ...ofPart, delta: text }),
-  'text-end': typed('text-end', { ...ofPart, citations: z.array(z.object({ source: citedSource })).optional() }),
+  'text-end': typed('text-end', { ...ofPart, citations: z.optional(z.array(z.object({ source: citedSource }))) }),
   'reasoning-start': typed('reasoning-start', ofPart),
   'reasoning-delta': typed('reasoning-delta', { ...ofPart, delta: text }),
   'reasoning-end': typed('reasoning-end', ofPart),
   'reasoning-file': typed('reasoning-file', file),
 
-  'tool-input-start': typed('tool-input-start', { ...named, inputEncoding: z.enum(['json', 'text']).optional() }),
+  'tool-input-start': typed('tool-input-start', { ...named, inputEncoding: z.optional(z.enum(['json', 'text'])) }),
   'tool-input-delta': typed('tool-input-delta', { toolCallId: text, inputTextDelta: text }),
   'tool-input-available': typed('tool-input-available', { ...named, input: maybeJson }),
   'tool-input-error': typed('tool-input-error', { ...named, input: maybeJson, errorText: text }),

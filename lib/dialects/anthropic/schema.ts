@@ -1,10 +1,10 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { message, streamEvent } from '../../formats/anthropic/schema.js';
 import { typed } from '../../kit.js';
 
 /** The events of a streamed response, and the `message` that is all of a response which was not streamed. */
 export const anthropicEvent = z.discriminatedUnion('type', [
-  ...streamEvent.options,
+  ...streamEvent.def.options,
   typed('message', { ...message.shape, role: z.literal('assistant') }),
 ]);
 

@@ -1,6 +1,6 @@
 // `AgentEvent` of @arcturn/types, as its published events reference gives it.
 // `progressWarning`, `silentTurn` and the fields that the page omits follow the source.
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { json, jsonObject, typed } from '../../kit.js';
 
 const tokens = {
@@ -9,13 +9,13 @@ const tokens = {
   outputTokens: z.number(),
   cacheReadTokens: z.number(),
   cacheWriteTokens: z.number(),
-  costUsd: z.number().optional(),
+  costUsd: z.optional(z.number()),
 };
 
 export const usage = z.object({
   ...tokens,
-  thinkingTokens: z.number().optional(),
-  advisor: z.array(z.object({ model: z.string(), ...tokens })).optional(),
+  thinkingTokens: z.optional(z.number()),
+  advisor: z.optional(z.array(z.object({ model: z.string(), ...tokens }))),
 });
 
 const text = typed('text', { text: z.string() });
@@ -24,15 +24,15 @@ const call = {
   id: z.string(),
   name: z.string(),
   arguments: jsonObject,
-  signature: z.string().optional(),
-  malformedArguments: z.string().optional(),
+  signature: z.optional(z.string()),
+  malformedArguments: z.optional(z.string()),
 };
 
 export const assistantContent = z.discriminatedUnion('type', [
   text,
-  typed('thinking', { thinking: z.string(), signature: z.string().optional() }),
+  typed('thinking', { thinking: z.string(), signature: z.optional(z.string()) }),
   typed('toolCall', call),
-  typed('compaction', { summary: z.string().nullable(), encryptedContent: z.string().nullable() }),
+  typed('compaction', { summary: z.nullable(z.string()), encryptedContent: z.nullable(z.string()) }),
   typed('serverTool', { provider: z.string(), block: jsonObject }),
 ]);
 
@@ -46,8 +46,8 @@ export const systemMessage = z.object({
   role: z.literal('system'),
   content: z.array(text),
   timestamp,
-  clearAt: z.literal('nextUserMessage').optional(),
-  nonce: z.string().optional(),
+  clearAt: z.optional(z.literal('nextUserMessage')),
+  nonce: z.optional(z.string()),
 });
 
 export const assistantMessage = z.object({
@@ -56,9 +56,9 @@ export const assistantMessage = z.object({
   model: z.string(),
   usage,
   stopReason,
-  errorMessage: z.string().optional(),
-  stopDetails: z.object({ category: z.string().nullable(), explanation: z.string().optional() }).optional(),
-  inputTransformations: z.array(inputTransformation).optional(),
+  errorMessage: z.optional(z.string()),
+  stopDetails: z.optional(z.object({ category: z.nullable(z.string()), explanation: z.optional(z.string()) })),
+  inputTransformations: z.optional(z.array(inputTransformation)),
   timestamp,
 });
 
@@ -68,8 +68,8 @@ export const toolResultMessage = z.object({
   toolName: z.string(),
   content: media,
   isError: z.boolean(),
-  details: jsonObject.optional(),
-  structuredContent: json.optional(),
+  details: z.optional(jsonObject),
+  structuredContent: z.optional(json),
   timestamp,
 });
 
@@ -78,8 +78,8 @@ export const message = z.discriminatedUnion('role', [userMessage, systemMessage,
 export const aiError = z.object({
   kind: z.enum(['auth', 'rateLimit', 'overloaded', 'invalidRequest', 'network', 'aborted', 'unknown']),
   message: z.string(),
-  status: z.number().optional(),
-  retryAfterMs: z.number().optional(),
+  status: z.optional(z.number()),
+  retryAfterMs: z.optional(z.number()),
 });
 
 const blockIndex = z.number();
@@ -99,7 +99,7 @@ export const streamEvent = z.discriminatedUnion('type', [
   typed('error', { error: aiError, message: assistantMessage }),
 ]);
 
-const rule = { tool: z.string(), specifier: z.string().optional(), action: z.enum(['allow', 'deny', 'ask']) };
+const rule = { tool: z.string(), specifier: z.optional(z.string()), action: z.enum(['allow', 'deny', 'ask']) };
 export const permissionRule = z.object({ ...rule, scope: z.enum(['session', 'project', 'user']) });
 
 export const permissionRequest = z.object({
@@ -108,15 +108,15 @@ export const permissionRequest = z.object({
   toolCallId: z.string(),
   subject: z.string(),
   description: z.string(),
-  origin: z.string().optional(),
-  suggestedRule: z.object(rule).optional(),
+  origin: z.optional(z.string()),
+  suggestedRule: z.optional(z.object(rule)),
 });
 
 export const permissionDecision = z.object({
   requestId: z.string(),
   behavior: z.enum(['allow', 'deny']),
-  persistRule: permissionRule.optional(),
-  message: z.string().optional(),
+  persistRule: z.optional(permissionRule),
+  message: z.optional(z.string()),
 });
 
 export const todoItem = z.object({
@@ -138,7 +138,7 @@ const flatEvents = [
   typed('toolStart', { toolCallId, toolName: z.string(), input: jsonObject }),
   typed('toolUpdate', {
     toolCallId,
-    update: z.object({ text: z.string().optional(), details: jsonObject.optional() }),
+    update: z.object({ text: z.optional(z.string()), details: z.optional(jsonObject) }),
   }),
   typed('toolEnd', { toolCallId, result: toolResultMessage }),
   typed('permissionRequest', { request: permissionRequest }),
@@ -149,12 +149,12 @@ const flatEvents = [
   typed('subagentEnd', { agentId, resultText: z.string(), isError: z.boolean() }),
   typed('backgroundTaskStart', { taskId, command: z.string() }),
   typed('backgroundTaskOutput', { taskId, chunk: z.string() }),
-  typed('backgroundTaskEnd', { taskId, exitCode: z.number().nullable() }),
+  typed('backgroundTaskEnd', { taskId, exitCode: z.nullable(z.number()) }),
   typed('compactionStart', {}),
   typed('compactionEnd', { summary: z.string(), tokensBefore: z.number(), tokensAfter: z.number() }),
   typed('contextEdit', { elidedCount: z.number(), charsSaved: z.number() }),
   typed('turnEnd', { turnIndex, usage }),
-  typed('runEnd', { reason: z.enum(['completed', 'aborted', 'error']), errorMessage: z.string().optional() }),
+  typed('runEnd', { reason: z.enum(['completed', 'aborted', 'error']), errorMessage: z.optional(z.string()) }),
   typed('notice', { level: z.enum(['info', 'warn', 'error']), text: z.string() }),
   typed('progressWarning', { turnIndex, text: z.string() }),
   typed('silentTurn', { turnIndex, nudged: z.boolean(), model: z.string() }),
@@ -164,7 +164,7 @@ const flatEvents = [
 export type AgentEvent =
   z.infer<(typeof flatEvents)[number]> | { type: 'subagentEvent'; agentId: string; event: AgentEvent };
 
-const nested: z.ZodType<AgentEvent> = z.lazy(() => agentEvent);
+const nested: z.ZodMiniType<AgentEvent> = z.lazy(() => agentEvent);
 export const agentEvent = z.discriminatedUnion('type', [
   ...flatEvents,
   typed('subagentEvent', { agentId, event: nested }),

@@ -1,28 +1,28 @@
 // `SDKMessage` of @anthropic-ai/claude-agent-sdk 0.3, and the control lines that the command line adds to it.
 // Only the lines and fields that are read are named; any other line passes as an unknown event.
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { message, streamEvent, usage } from '../../formats/anthropic/schema.js';
 import { byKind, isJsonObject, type JsonObject, json, jsonObject, typed } from '../../kit.js';
 
 const id = z.string();
-const text = z.string().nullish();
-const flag = z.boolean().nullish();
+const text = z.nullish(z.string());
+const flag = z.nullish(z.boolean());
 
 /** `parent_tool_use_id` marks a sub-agent's line, with the call that started it. */
 const owned = { session_id: text, parent_tool_use_id: text, timestamp: text };
 
-const system = <const Subtype extends string, Shape extends z.ZodRawShape>(subtype: Subtype, shape: Shape) =>
+const system = <const Subtype extends string, Shape extends z.core.$ZodShape>(subtype: Subtype, shape: Shape) =>
   typed('system', { subtype: z.literal(subtype), ...shape });
 
-const userBlock = z.object({ type: z.string(), tool_use_id: text, content: json.optional(), is_error: flag });
+const userBlock = z.object({ type: z.string(), tool_use_id: text, content: z.optional(json), is_error: flag });
 
 const lines = {
-  assistant: typed('assistant', { ...owned, message, error: text, aborted: flag, supersedes: z.array(id).nullish() }),
+  assistant: typed('assistant', { ...owned, message, error: text, aborted: flag, supersedes: z.nullish(z.array(id)) }),
   user: typed('user', {
     ...owned,
     uuid: text,
     message: z.object({ content: z.union([z.string(), z.array(userBlock)]) }),
-    tool_use_result: json.optional(),
+    tool_use_result: z.optional(json),
   }),
   stream_event: typed('stream_event', { ...owned, event: streamEvent }),
   result: typed('result', {
@@ -30,12 +30,12 @@ const lines = {
     session_id: text,
     is_error: flag,
     result: text,
-    errors: z.array(z.string()).nullish(),
+    errors: z.nullish(z.array(z.string())),
     stop_reason: text,
     terminal_reason: text,
-    usage: usage.nullish(),
-    total_cost_usd: z.number().nullish(),
-    structured_output: json.optional(),
+    usage: z.nullish(usage),
+    total_cost_usd: z.nullish(z.number()),
+    structured_output: z.optional(json),
   }),
   tool_progress: typed('tool_progress', { tool_use_id: id, elapsed_time_seconds: z.number() }),
   keep_alive: typed('keep_alive', {}),
@@ -52,11 +52,11 @@ const lines = {
       description: text,
     }),
   }),
-  control_response: typed('control_response', { response: z.object({ request_id: text, response: json.optional() }) }),
+  control_response: typed('control_response', { response: z.object({ request_id: text, response: z.optional(json) }) }),
   control_cancel_request: typed('control_cancel_request', { request_id: id }),
 
   'system/init': system('init', { session_id: text, model: text }),
-  'system/api_retry': system('api_retry', { attempt: z.number(), error: json.optional() }),
+  'system/api_retry': system('api_retry', { attempt: z.number(), error: z.optional(json) }),
   'system/permission_denied': system('permission_denied', { tool_use_id: id }),
   'system/task_started': system('task_started', {
     task_id: id,

@@ -1,11 +1,11 @@
 // `ThreadEvent` of @openai/codex-sdk 0.169, with what the command line sends beyond it: nulls, `declined` and
 // `collab_tool_call`. Only the fields that are read are named.
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { json, jsonObject, typed } from '../../kit.js';
 
 const id = z.string();
 const status = z.string();
-const count = z.number().nullish();
+const count = z.nullish(z.number());
 const failure = z.object({ message: z.string() });
 
 const item = z.discriminatedUnion('type', [
@@ -15,7 +15,7 @@ const item = z.discriminatedUnion('type', [
     id,
     status,
     command: z.string(),
-    aggregated_output: z.string().nullish(),
+    aggregated_output: z.nullish(z.string()),
     exit_code: count,
   }),
   typed('file_change', { id, status, changes: z.array(jsonObject) }),
@@ -24,19 +24,19 @@ const item = z.discriminatedUnion('type', [
     status,
     server: z.string(),
     tool: z.string(),
-    arguments: json.optional(),
-    result: z.object({ content: z.array(json).nullish(), structured_content: json.optional() }).nullish(),
-    error: failure.nullish(),
+    arguments: z.optional(json),
+    result: z.nullish(z.object({ content: z.nullish(z.array(json)), structured_content: z.optional(json) })),
+    error: z.nullish(failure),
   }),
   typed('collab_tool_call', {
     id,
     status,
     tool: z.string(),
-    prompt: z.string().nullish(),
-    receiver_thread_ids: z.array(id).nullish(),
-    agents_states: json.optional(),
+    prompt: z.nullish(z.string()),
+    receiver_thread_ids: z.nullish(z.array(id)),
+    agents_states: z.optional(json),
   }),
-  typed('web_search', { id, query: z.string(), action: json.optional() }),
+  typed('web_search', { id, query: z.string(), action: z.optional(json) }),
   typed('todo_list', { id, items: z.array(z.object({ text: z.string(), completed: z.boolean() })) }),
   typed('error', { id, message: z.string() }),
 ]);
@@ -55,7 +55,7 @@ export const codexEvent = z.discriminatedUnion('type', [
   typed('item.started', { item }),
   typed('item.updated', { item }),
   typed('item.completed', { item }),
-  typed('turn.completed', { usage: usage.nullish() }),
+  typed('turn.completed', { usage: z.nullish(usage) }),
   typed('turn.failed', { error: failure }),
   typed('error', failure.shape),
 ]);

@@ -1,11 +1,11 @@
 // `GenerateContentResponse` of @google/genai 3.12, as the REST API sends it. Only the fields that are read are named.
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { isBareError, providerError } from '../../formats/providerError.js';
 import { byKind, type JsonObject, json, jsonObject } from '../../kit.js';
 
-const text = z.string().optional();
-const count = z.number().optional();
-const flag = z.boolean().optional();
+const text = z.optional(z.string());
+const count = z.optional(z.number());
+const flag = z.optional(z.boolean());
 
 const partialArg = z.object({
   jsonPath: text,
@@ -13,15 +13,15 @@ const partialArg = z.object({
   numberValue: count,
   boolValue: flag,
   /** `null` on the wire, and `NULL_VALUE` in the SDK's types. */
-  nullValue: json.optional(),
+  nullValue: z.optional(json),
   willContinue: flag,
 });
 
 const functionCall = z.object({
   id: text,
   name: text,
-  args: jsonObject.optional(),
-  partialArgs: z.array(partialArg).optional(),
+  args: z.optional(jsonObject),
+  partialArgs: z.optional(z.array(partialArg)),
   willContinue: flag,
 });
 
@@ -29,33 +29,33 @@ const part = z.object({
   text,
   thought: flag,
   thoughtSignature: text,
-  functionCall: functionCall.optional(),
-  functionResponse: z.object({ id: text, name: text, response: jsonObject.optional() }).optional(),
-  executableCode: z.object({ id: text, language: text, code: text }).optional(),
-  codeExecutionResult: z.object({ id: text, outcome: text, output: text }).optional(),
-  toolCall: z.object({ id: text, toolName: text, toolType: text, args: jsonObject.optional() }).optional(),
-  toolResponse: z.object({ id: text, toolType: text, response: jsonObject.optional() }).optional(),
-  inlineData: z.object({ mimeType: text, data: text, displayName: text }).optional(),
-  fileData: z.object({ mimeType: text, fileUri: text, displayName: text }).optional(),
+  functionCall: z.optional(functionCall),
+  functionResponse: z.optional(z.object({ id: text, name: text, response: z.optional(jsonObject) })),
+  executableCode: z.optional(z.object({ id: text, language: text, code: text })),
+  codeExecutionResult: z.optional(z.object({ id: text, outcome: text, output: text })),
+  toolCall: z.optional(z.object({ id: text, toolName: text, toolType: text, args: z.optional(jsonObject) })),
+  toolResponse: z.optional(z.object({ id: text, toolType: text, response: z.optional(jsonObject) })),
+  inlineData: z.optional(z.object({ mimeType: text, data: text, displayName: text })),
+  fileData: z.optional(z.object({ mimeType: text, fileUri: text, displayName: text })),
 });
 
 const source = z.object({ uri: text, title: text });
 const groundingChunk = z.object({
-  web: source.optional(),
-  retrievedContext: source.optional(),
-  maps: source.optional(),
+  web: z.optional(source),
+  retrievedContext: z.optional(source),
+  maps: z.optional(source),
 });
 
 const candidate = z.object({
   index: count,
-  content: z.object({ parts: z.array(part).optional() }).optional(),
+  content: z.optional(z.object({ parts: z.optional(z.array(part)) })),
   finishReason: text,
   finishMessage: text,
-  groundingMetadata: z.object({ groundingChunks: z.array(groundingChunk).optional() }).optional(),
+  groundingMetadata: z.optional(z.object({ groundingChunks: z.optional(z.array(groundingChunk)) })),
   /** Vertex AI and the SDK say `citations`, and the Gemini API `citationSources`. */
-  citationMetadata: z
-    .object({ citations: z.array(source).optional(), citationSources: z.array(source).optional() })
-    .optional(),
+  citationMetadata: z.optional(
+    z.object({ citations: z.optional(z.array(source)), citationSources: z.optional(z.array(source)) }),
+  ),
 });
 
 const usage = z.object({
@@ -67,9 +67,9 @@ const usage = z.object({
 });
 
 const chunk = z.object({
-  candidates: z.array(candidate).optional(),
-  promptFeedback: z.object({ blockReason: text, blockReasonMessage: text }).optional(),
-  usageMetadata: usage.optional(),
+  candidates: z.optional(z.array(candidate)),
+  promptFeedback: z.optional(z.object({ blockReason: text, blockReasonMessage: text })),
+  usageMetadata: z.optional(usage),
   modelVersion: text,
   responseId: text,
 });

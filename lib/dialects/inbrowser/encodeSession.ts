@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { type Encoder, fieldsOf, formOf, type Output, type RunEventOf } from '../../kit.js';
 import { betweenRows, errorOf, type InbrowserOptions, loseFields, nativeRow, strategyRows } from './encode.js';
 import { runtimeState, type SessionEvent, type StrategyEvent, workspace as workspaceSchema } from './schema.js';

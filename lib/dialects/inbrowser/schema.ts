@@ -1,14 +1,14 @@
 // The three event streams of @inbrowser/agent, as its published event reference gives them.
 // Nested types follow 0.2.0; `code`, `retryable` and `details` on errors come from later source.
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { json, jsonObject } from '../../kit.js';
 
 export const modelUsage = z.object({
   promptTokens: z.number(),
   outputTokens: z.number(),
-  cachedTokens: z.number().optional(),
-  reasoningTokens: z.number().optional(),
-  costUsd: z.number().optional(),
+  cachedTokens: z.optional(z.number()),
+  reasoningTokens: z.optional(z.number()),
+  costUsd: z.optional(z.number()),
 });
 
 export const turnMetrics = z.object({
@@ -17,15 +17,15 @@ export const turnMetrics = z.object({
   tokensCached: z.number(),
   tokensReasoning: z.number(),
   costUsd: z.number(),
-  costEstimated: z.boolean().optional(),
-  isByok: z.boolean().optional(),
+  costEstimated: z.optional(z.boolean()),
+  isByok: z.optional(z.boolean()),
 });
 
 export const turnDetails = z.object({
   requestedModel: z.string(),
-  servedModel: z.string().optional(),
-  fingerprint: z.string().optional(),
-  routing: jsonObject.optional(),
+  servedModel: z.optional(z.string()),
+  fingerprint: z.optional(z.string()),
+  routing: z.optional(jsonObject),
 });
 
 export const workspace = z.object({
@@ -34,13 +34,13 @@ export const workspace = z.object({
   code: z.string(),
   appSource: z.string(),
   stitch: z.object({
-    projectId: z.string().nullable(),
-    latestScreenUrl: z.string().nullable(),
-    brief: z.string().nullable(),
+    projectId: z.nullable(z.string()),
+    latestScreenUrl: z.nullable(z.string()),
+    brief: z.nullable(z.string()),
   }),
 });
 
-const position = { line: z.number().optional(), column: z.number().optional() };
+const position = { line: z.optional(z.number()), column: z.optional(z.number()) };
 
 const terminalSection = z.object({
   id: z.string(),
@@ -51,8 +51,8 @@ const terminalSection = z.object({
     z.object({
       level: z.enum(['info', 'warn', 'error', 'denial']),
       message: z.string(),
-      path: z.string().optional(),
-      detail: json.optional(),
+      path: z.optional(z.string()),
+      detail: z.optional(json),
     }),
   ),
 });
@@ -62,7 +62,7 @@ const runSummary = z.object({
   durationMs: z.number(),
   docsTouched: z.number(),
   errors: z.number(),
-  message: z.string().optional(),
+  message: z.optional(z.string()),
 });
 
 const deployState = z.object({
@@ -75,22 +75,22 @@ const parseError = z.object({
   message: z.string(),
   line: z.number(),
   column: z.number(),
-  expected: z.string().optional(),
+  expected: z.optional(z.string()),
 });
 
 const uiError = z.object({
   source: z.enum(['compile', 'runtime', 'render']),
   message: z.string(),
-  denialContext: jsonObject.optional(),
-  code: z.string().optional(),
+  denialContext: z.optional(jsonObject),
+  code: z.optional(z.string()),
   ...position,
 });
 
 export const runtimeState = z.object({
   terminal: z.array(terminalSection),
-  runSummary: runSummary.nullable(),
-  deploy: deployState.nullable(),
-  parseError: parseError.nullable(),
+  runSummary: z.nullable(runSummary),
+  deploy: z.nullable(deployState),
+  parseError: z.nullable(parseError),
   uiErrors: z.array(uiError),
   sandboxVersion: z.number(),
 });
@@ -98,22 +98,22 @@ export const runtimeState = z.object({
 export const toolResult = z.object({
   ok: z.boolean(),
   summary: z.string(),
-  data: json.optional(),
-  workspacePatch: workspace.partial().optional(),
-  runtimePatch: runtimeState.partial().optional(),
+  data: z.optional(json),
+  workspacePatch: z.optional(z.partial(workspace)),
+  runtimePatch: z.optional(z.partial(runtimeState)),
 });
 
-const event = <const Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, shape: Shape) =>
+const event = <const Kind extends string, Shape extends z.core.$ZodShape>(kind: Kind, shape: Shape) =>
   z.object({ kind: z.literal(kind), ...shape });
 
 // `args` is typed `unknown` upstream, and `undefined` does not survive JSON.
-const call = { name: z.string(), args: json.optional(), signature: z.string().optional() };
-const milestone = { name: z.string(), data: json.optional() };
+const call = { name: z.string(), args: z.optional(json), signature: z.optional(z.string()) };
+const milestone = { name: z.string(), data: z.optional(json) };
 const failure = {
   message: z.string(),
-  code: z.string().optional(),
-  retryable: z.boolean().optional(),
-  details: jsonObject.optional(),
+  code: z.optional(z.string()),
+  retryable: z.optional(z.boolean()),
+  details: z.optional(jsonObject),
 };
 
 export const modelEvent = z.discriminatedUnion('kind', [
@@ -145,7 +145,7 @@ export const sessionEvent = z.discriminatedUnion('kind', [
   event('workspace_changed', { workspace }),
   event('runtime_changed', { runtime: runtimeState }),
   event('turn_completed', { turnId, metrics: turnMetrics, details: turnDetails }),
-  event('error', { turnId: turnId.optional(), ...failure }),
+  event('error', { turnId: z.optional(turnId), ...failure }),
   event('completed', {}),
   event('strategy_event', milestone),
 ]);

@@ -1,10 +1,10 @@
 // The 30 `agent.*` subjects of @makaio/contracts, as the published subject page gives them: 23 events, 7 requests.
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { json, jsonObject, typed } from '../../kit.js';
 
 const source = z.discriminatedUnion('type', [
   typed('base64', { data: z.string(), mimeType: z.string() }),
-  typed('url', { url: z.string(), mimeType: z.string().optional() }),
+  typed('url', { url: z.string(), mimeType: z.optional(z.string()) }),
 ]);
 
 export const messageBlock = z.discriminatedUnion('type', [
@@ -16,22 +16,22 @@ export const messageBlock = z.discriminatedUnion('type', [
     filePath: z.string(),
     source,
     attachmentType: z.enum(['file', 'directory']),
-    displayName: z.string().optional(),
+    displayName: z.optional(z.string()),
   }),
-  typed('reasoning', { content: z.string(), metadata: jsonObject.optional() }),
+  typed('reasoning', { content: z.string(), metadata: z.optional(jsonObject) }),
   typed('tool_call', { toolCallId: z.string(), name: z.string(), args: jsonObject }),
-  typed('tool_output', { toolCallId: z.string(), output: z.string(), isError: z.boolean().optional() }),
+  typed('tool_output', { toolCallId: z.string(), output: z.string(), isError: z.optional(z.boolean()) }),
 ]);
 
 const role = z.enum(['user', 'assistant', 'system']);
-export const messageContent = z.object({ role, blocks: z.array(messageBlock), message: z.string().optional() });
-const messageInput = z.object({ blocks: z.union([messageBlock, z.array(messageBlock)]), role: role.optional() });
+export const messageContent = z.object({ role, blocks: z.array(messageBlock), message: z.optional(z.string()) });
+const messageInput = z.object({ blocks: z.union([messageBlock, z.array(messageBlock)]), role: z.optional(role) });
 
 export const outcome = z.enum(['completed', 'error', 'superseded', 'merged', 'cancelled', 'rejected']);
 export const errorCategory = z.enum(['rate_limit', 'auth', 'model_unavailable', 'quota_exceeded']);
 export const deliveryMode = z.enum(['enqueue', 'replace', 'immediate']);
 const effort = z.enum(['none', 'low', 'medium', 'high', 'extra-high']);
-const effortLevel = z.union([z.string(), z.number()]).optional();
+const effortLevel = z.optional(z.union([z.string(), z.number()]));
 const stepType = z.enum(['text', 'reasoning', 'tool_use']);
 const strings = z.record(z.string(), z.string());
 
@@ -41,74 +41,74 @@ export const identity = z.object({
   adapterId: z.string(),
   adapterName: z.string(),
   adapterSessionId: z.string(),
-  sessionId: z.string().optional(),
-  clientId: z.string().optional(),
-  providerConfigId: z.string().optional(),
+  sessionId: z.optional(z.string()),
+  clientId: z.optional(z.string()),
+  providerConfigId: z.optional(z.string()),
   /** The user message being answered. Assistant messages have no id. */
-  messageId: z.string().optional(),
-  turnId: z.string().optional(),
+  messageId: z.optional(z.string()),
+  turnId: z.optional(z.string()),
 });
 
-const base = { ...identity.shape, occurredAt: z.number().optional() };
+const base = { ...identity.shape, occurredAt: z.optional(z.number()) };
 const messageId = z.string();
 const toolCallId = z.string();
-const args = jsonObject.optional();
-const mergedFrom = z.array(z.string()).optional();
+const args = z.optional(jsonObject);
+const mergedFrom = z.optional(z.array(z.string()));
 
-const event = <const Subject extends string, Shape extends z.ZodRawShape>(subject: Subject, shape: Shape) =>
-  z.object({ subject: z.literal(subject), payload: z.object(base).extend(shape) });
+const event = <const Subject extends string, Shape extends z.core.$ZodShape>(subject: Subject, shape: Shape) =>
+  z.object({ subject: z.literal(subject), payload: z.extend(z.object(base), shape) });
 
 /** A record with `response` is the answer to the request that it repeats, and not a second request. */
-const request = <const Subject extends string, Payload extends z.ZodObject, Response extends z.ZodType>(
+const request = <const Subject extends string, Payload extends z.ZodMiniObject, Response extends z.ZodMiniType>(
   subject: Subject,
   payload: Payload,
   response: Response,
-) => z.object({ subject: z.literal(subject), payload, response: response.optional() });
+) => z.object({ subject: z.literal(subject), payload, response: z.optional(response) });
 
 export const toolApproveResponse = z.discriminatedUnion('action', [
   z.object({
     action: z.literal('allow'),
-    updatedInput: jsonObject.optional(),
-    updatedPermissions: z.array(json).optional(),
+    updatedInput: z.optional(jsonObject),
+    updatedPermissions: z.optional(z.array(json)),
   }),
-  z.object({ action: z.literal('deny'), message: z.string(), shouldAbort: z.boolean().optional() }),
+  z.object({ action: z.literal('deny'), message: z.string(), shouldAbort: z.optional(z.boolean()) }),
 ]);
 
 export const sendMessageRequest = z.object({
   agentId: z.string(),
   adapterId: z.string(),
   message: z.union([z.string(), messageInput]),
-  deliveryMode: z.enum(['enqueue', 'immediate']).optional(),
-  messageId: z.string().optional(),
-  sessionId: z.string().optional(),
-  turnId: z.string().optional(),
-  responseSchema: jsonObject.optional(),
-  sessionContext: z
-    .object({
-      messageHistory: z.array(messageInput).optional(),
-      hasNewTransforms: z.boolean().optional(),
-      hasCompression: z.boolean().optional(),
-      extractedContext: json.optional(),
-      isFirstTurn: z.boolean().optional(),
-      hasConnectorSwap: z.boolean().optional(),
-      turnContext: jsonObject.optional(),
-    })
-    .optional(),
+  deliveryMode: z.optional(z.enum(['enqueue', 'immediate'])),
+  messageId: z.optional(z.string()),
+  sessionId: z.optional(z.string()),
+  turnId: z.optional(z.string()),
+  responseSchema: z.optional(jsonObject),
+  sessionContext: z.optional(
+    z.object({
+      messageHistory: z.optional(z.array(messageInput)),
+      hasNewTransforms: z.optional(z.boolean()),
+      hasCompression: z.optional(z.boolean()),
+      extractedContext: z.optional(json),
+      isFirstTurn: z.optional(z.boolean()),
+      hasConnectorSwap: z.optional(z.boolean()),
+      turnContext: z.optional(jsonObject),
+    }),
+  ),
 });
 
 /** The 23 fire-and-forget subjects. */
 export const eventSubjects = [
   event('agent.complete', {
     messageId,
-    outcome: outcome.optional(),
-    message: z.string().optional(),
-    error: z.string().optional(),
-    errorCategory: errorCategory.optional(),
+    outcome: z.optional(outcome),
+    message: z.optional(z.string()),
+    error: z.optional(z.string()),
+    errorCategory: z.optional(errorCategory),
   }),
   event('agent.contextWindow.updated', {
     currentTokens: z.number(),
     maxTokens: z.number(),
-    cachedTokens: z.number().optional(),
+    cachedTokens: z.optional(z.number()),
     percentage: z.number(),
     level: z.enum(['ok', 'warn', 'critical']),
   }),
@@ -119,73 +119,73 @@ export const eventSubjects = [
   event('agent.model.changed', {
     previousModel: z.string(),
     newModel: z.string(),
-    previousReasoningEffort: effort.optional(),
-    newReasoningEffort: effort.optional(),
+    previousReasoningEffort: z.optional(effort),
+    newReasoningEffort: z.optional(effort),
   }),
   event('agent.reasoning', { content: z.string() }),
   event('agent.reasoning_delta', { content: z.string() }),
-  event('agent.session.closed', { reason: z.string().optional() }),
-  event('agent.started', { model: z.string().nullable(), cwd: z.string().nullable() }),
+  event('agent.session.closed', { reason: z.optional(z.string()) }),
+  event('agent.started', { model: z.nullable(z.string()), cwd: z.nullable(z.string()) }),
   event('agent.step.finished', { stepType, blockIndex: z.number(), content: messageBlock }),
   event('agent.step.started', {
     stepType,
     blockIndex: z.number(),
-    blockData: z
-      .discriminatedUnion('type', [
+    blockData: z.optional(
+      z.discriminatedUnion('type', [
         typed('tool_use', { toolName: z.string(), toolCallId }),
         typed('reasoning', {}),
         typed('text', {}),
-      ])
-      .optional(),
-    content: messageBlock.optional(),
+      ]),
+    ),
+    content: z.optional(messageBlock),
   }),
   event('agent.tool.completed', {
     toolCallId,
     toolName: z.string(),
     args,
     result: z.union([z.string(), jsonObject, z.array(jsonObject)]),
-    success: z.boolean().optional(),
+    success: z.optional(z.boolean()),
   }),
-  event('agent.tool.output', { toolCallId, toolName: z.string().optional(), args, output: z.string() }),
+  event('agent.tool.output', { toolCallId, toolName: z.optional(z.string()), args, output: z.string() }),
   event('agent.tool.started', { toolCallId, toolName: z.string() }),
   event('agent.tool.use', { toolCallId, toolName: z.string(), args }),
-  event('agent.turn.completed', { messageId, outcome, message: z.string().optional(), error: z.string().optional() }),
+  event('agent.turn.completed', { messageId, outcome, message: z.optional(z.string()), error: z.optional(z.string()) }),
   event('agent.turn.started', { messageId, content: messageContent, mergedFrom }),
   event('agent.usage', {
     provider: z.string(),
     model: z.string(),
     inputTokens: z.number(),
     inputCachedTokens: z.number(),
-    cacheWriteTokens: z.number().optional(),
+    cacheWriteTokens: z.optional(z.number()),
     outputTokens: z.number(),
     reasoningTokens: z.number(),
     totalTokens: z.number(),
-    audioInputTokens: z.number().optional(),
-    audioOutputTokens: z.number().optional(),
+    audioInputTokens: z.optional(z.number()),
+    audioOutputTokens: z.optional(z.number()),
     costUnits: z.number(),
     costUnitType: z.enum(['requests', 'tokens']),
-    cost: z.number().optional(),
-    currency: z.string().optional(),
-    contextWindow: z.number().optional(),
-    duration: z.number().optional(),
-    serviceTier: z.string().optional(),
-    quota: z
-      .object({
+    cost: z.optional(z.number()),
+    currency: z.optional(z.string()),
+    contextWindow: z.optional(z.number()),
+    duration: z.optional(z.number()),
+    serviceTier: z.optional(z.string()),
+    quota: z.optional(
+      z.object({
         type: z.string(),
         limit: z.number(),
         used: z.number(),
         overage: z.number(),
-        resetDate: z.string().optional(),
-      })
-      .optional(),
+        resetDate: z.optional(z.string()),
+      }),
+    ),
   }),
   event('agent.user_message.acknowledged', { messageId, mergedFrom }),
   event('agent.user_message.completed', {
     messageId,
     outcome,
-    error: z.string().optional(),
-    supersededBy: z.string().optional(),
-    mergedInto: z.string().optional(),
+    error: z.optional(z.string()),
+    supersededBy: z.optional(z.string()),
+    mergedInto: z.optional(z.string()),
   }),
   event('agent.user_message.sent', {
     messageId,
@@ -200,7 +200,7 @@ export const requestSubjects = [
     'agent.credential.change',
     z.object({
       ...base,
-      adapterSessionId: z.string().optional(),
+      adapterSessionId: z.optional(z.string()),
       providerConfigId: z.string(),
       definitionId: z.string(),
       changeSequence: z.number(),
@@ -210,47 +210,49 @@ export const requestSubjects = [
   ),
   request(
     'agent.cwd.change',
-    z.object({ ...base, newCwd: z.string(), skipWarning: z.boolean().optional() }),
-    z.object({ success: z.boolean(), previousCwd: z.string().optional(), reason: z.string().optional() }),
+    z.object({ ...base, newCwd: z.string(), skipWarning: z.optional(z.boolean()) }),
+    z.object({ success: z.boolean(), previousCwd: z.optional(z.string()), reason: z.optional(z.string()) }),
   ),
   request(
     'agent.getCapabilities',
     z.object({ agentId: z.string() }),
-    z.object({ capabilities: z.array(z.string()), nativeTools: z.array(z.string()), model: z.string().optional() }),
+    z.object({ capabilities: z.array(z.string()), nativeTools: z.array(z.string()), model: z.optional(z.string()) }),
   ),
   request(
     'agent.model.change',
     z.object({
       ...base,
-      newModel: z.string().optional(),
-      reasoningEffort: effort.optional(),
-      skipWarning: z.boolean().optional(),
-      providerContext: z
-        .object({
+      newModel: z.optional(z.string()),
+      reasoningEffort: z.optional(effort),
+      skipWarning: z.optional(z.boolean()),
+      providerContext: z.optional(
+        z.object({
           providerConfigId: z.string(),
           definitionId: z.string(),
           credentialRefs: strings,
-          endpointOverrides: z.object({ anthropic: z.string().optional(), openai: z.string().optional() }).optional(),
-          credentialEnvVars: strings.optional(),
-          ambientCredentialEnvVars: z.array(z.string()).optional(),
-        })
-        .optional(),
+          endpointOverrides: z.optional(
+            z.object({ anthropic: z.optional(z.string()), openai: z.optional(z.string()) }),
+          ),
+          credentialEnvVars: z.optional(strings),
+          ambientCredentialEnvVars: z.optional(z.array(z.string())),
+        }),
+      ),
     }),
     z.object({
       success: z.boolean(),
-      model: z.string().optional(),
-      reason: z.string().optional(),
-      swapped: z.boolean().optional(),
-      appliedReasoningEffort: effort.optional(),
-      supportedReasoningLevels: z
-        .object({
+      model: z.optional(z.string()),
+      reason: z.optional(z.string()),
+      swapped: z.optional(z.boolean()),
+      appliedReasoningEffort: z.optional(effort),
+      supportedReasoningLevels: z.optional(
+        z.object({
           none: effortLevel,
           low: effortLevel,
           medium: effortLevel,
           high: effortLevel,
           'extra-high': effortLevel,
-        })
-        .optional(),
+        }),
+      ),
     }),
   ),
   request('agent.sendMessage', sendMessageRequest, z.object({ messageId })),
@@ -260,24 +262,24 @@ export const requestSubjects = [
       ...base,
       sessionId: z.string(),
       toolCallId,
-      toolName: z.string().optional(),
+      toolName: z.optional(z.string()),
       args,
-      reasoning: z.string().optional(),
+      reasoning: z.optional(z.string()),
     }),
     toolApproveResponse,
   ),
   request(
     'agent.validateModelChange',
     z.object({ agentId: z.string(), currentModel: z.string(), nextModel: z.string() }),
-    z.object({ proceed: z.boolean(), requestEditHistory: z.boolean().optional() }),
+    z.object({ proceed: z.boolean(), requestEditHistory: z.optional(z.boolean()) }),
   ),
 ] as const;
 
 /** Cancels the message that it names, or else the running one. The page lacks it; upstream added the subject later. */
 export const interruptSubject = request(
   'agent.interrupt',
-  z.object({ agentId: z.string(), messageId: z.string().optional() }),
-  z.object({ success: z.boolean(), reason: z.string().optional() }),
+  z.object({ agentId: z.string(), messageId: z.optional(z.string()) }),
+  z.object({ success: z.boolean(), reason: z.optional(z.string()) }),
 );
 
 export const makaioEvent = z.discriminatedUnion('subject', [...eventSubjects, ...requestSubjects]);

@@ -1,3 +1,4 @@
+import * as z from 'zod/mini';
 // How prompts, tool results and usage are spelled on the bus. Each reader sits beside its writer.
 import {
   type Content,
@@ -18,7 +19,7 @@ import {
 } from '../../kit.js';
 import { type Identity, identity, type MessageBlock, type MessageContent, type Payload } from './schema.js';
 
-const identityKeys = identity.keyof().options;
+const identityKeys = z.keyof(identity).options;
 
 /** The part of a payload that says who is speaking. */
 export function identityOf(payload: Partial<Identity>) {

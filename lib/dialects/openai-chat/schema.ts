@@ -1,41 +1,41 @@
 // `ChatCompletionChunk` of openai 7.83, widened by what the compatible providers send.
 // Only the fields that are read are named. Nearly any of them is missing or null from some provider.
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { errorFields, isBareError, providerError } from '../../formats/providerError.js';
 import { byKind, isJsonObject, type JsonObject, json, jsonObject } from '../../kit.js';
 
-const text = z.string().nullish();
-const count = z.number().nullish();
+const text = z.nullish(z.string());
+const count = z.nullish(z.number());
 
 const usage = z.object({
   prompt_tokens: count,
   completion_tokens: count,
   total_tokens: count,
-  prompt_tokens_details: z.object({ cached_tokens: count, cache_write_tokens: count }).nullish(),
-  completion_tokens_details: z.object({ reasoning_tokens: count }).nullish(),
+  prompt_tokens_details: z.nullish(z.object({ cached_tokens: count, cache_write_tokens: count })),
+  completion_tokens_details: z.nullish(z.object({ reasoning_tokens: count })),
   /** DeepSeek's name for the cached tokens, and Moonshot's. */
   prompt_cache_hit_tokens: count,
   cached_tokens: count,
   /** From OpenRouter, a number of dollars. */
-  cost: json.optional(),
+  cost: z.optional(json),
 });
 
 /** `arguments` is JSON text, except from the servers that send it parsed. */
-const functionCall = z.object({ name: text, arguments: z.union([z.string(), jsonObject]).nullish() });
+const functionCall = z.object({ name: text, arguments: z.nullish(z.union([z.string(), jsonObject])) });
 
 const toolCall = z.object({
   index: count,
   id: text,
-  function: functionCall.nullish(),
-  custom: z.object({ name: text, input: text }).nullish(),
-  extra_content: z.object({ google: z.object({ thought_signature: text }).nullish() }).nullish(),
+  function: z.nullish(functionCall),
+  custom: z.nullish(z.object({ name: text, input: text })),
+  extra_content: z.nullish(z.object({ google: z.nullish(z.object({ thought_signature: text })) })),
 });
 
 /** Mistral's content comes in parts. */
 const contentPart = z.object({
   type: z.string(),
   text,
-  thinking: z.union([z.string(), z.array(z.object({ text }))]).nullish(),
+  thinking: z.nullish(z.union([z.string(), z.array(z.object({ text }))])),
 });
 
 const reasoningDetail = z.object({ id: text, text, summary: text, signature: text, data: text });
@@ -43,47 +43,47 @@ const citation = z.object({ url: text, title: text });
 
 const delta = z.object({
   role: text,
-  content: z.union([z.string(), z.array(contentPart)]).nullish(),
+  content: z.nullish(z.union([z.string(), z.array(contentPart)])),
   refusal: text,
   reasoning_content: text,
   reasoning: text,
-  reasoning_details: z.array(reasoningDetail).nullish(),
+  reasoning_details: z.nullish(z.array(reasoningDetail)),
   /** GitHub Copilot's reasoning, and its signature. */
   reasoning_text: text,
   reasoning_opaque: text,
-  tool_calls: z.array(toolCall).nullish(),
-  function_call: functionCall.nullish(),
-  annotations: z.array(z.object({ url_citation: citation.nullish() })).nullish(),
-  images: z.array(z.object({ image_url: z.object({ url: z.string() }) })).nullish(),
-  audio: z.object({ transcript: text, data: text }).nullish(),
+  tool_calls: z.nullish(z.array(toolCall)),
+  function_call: z.nullish(functionCall),
+  annotations: z.nullish(z.array(z.object({ url_citation: z.nullish(citation) }))),
+  images: z.nullish(z.array(z.object({ image_url: z.object({ url: z.string() }) }))),
+  audio: z.nullish(z.object({ transcript: text, data: text })),
   /** The tools that Groq ran itself. */
-  executed_tools: z.array(jsonObject).nullish(),
+  executed_tools: z.nullish(z.array(jsonObject)),
 });
 
 const choice = z.object({
   index: count,
-  delta: delta.nullish(),
+  delta: z.nullish(delta),
   /** In place of `delta`, in a response that was not streamed. */
-  message: delta.nullish(),
+  message: z.nullish(delta),
   finish_reason: text,
-  usage: usage.nullish(),
-  error: providerError.nullish(),
+  usage: z.nullish(usage),
+  error: z.nullish(providerError),
 });
 
 const chunk = z.object({
   id: text,
   model: text,
   provider: text,
-  choices: z.array(choice).nullish(),
-  usage: usage.nullish(),
-  x_groq: z.object({ usage: usage.nullish(), error: providerError.nullish() }).nullish(),
+  choices: z.nullish(z.array(choice)),
+  usage: z.nullish(usage),
+  x_groq: z.nullish(z.object({ usage: z.nullish(usage), error: z.nullish(providerError) })),
   /** Perplexity's sources, repeated on every chunk. */
-  citations: z.array(json).nullish(),
-  error: providerError.nullish(),
+  citations: z.nullish(z.array(json)),
+  error: z.nullish(providerError),
 });
 
 /** vLLM puts the error's fields at the top. */
-const error = z.object({ error: providerError.optional(), ...errorFields });
+const error = z.object({ error: z.optional(providerError), ...errorFields });
 
 // `object` cannot be the tag: Azure leaves it empty, and others leave it out.
 function kindOf(record: JsonObject): string | undefined {

@@ -1,27 +1,27 @@
 // `ResponseStreamEvent` of openai 7.83, and the `keepalive` and `response.done` that it leaves out.
 // Only the fields that are read are named.
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { errorFields, isBareError, providerError } from '../../formats/providerError.js';
 import { isJsonObject, typed } from '../../kit.js';
 import { annotation, contentPart, item } from './schemaItems.js';
 
-const text = z.string().nullish();
-const count = z.number().nullish();
+const text = z.nullish(z.string());
+const count = z.nullish(z.number());
 
 const usage = z.object({
   input_tokens: count,
-  input_tokens_details: z.object({ cached_tokens: count, cache_write_tokens: count }).nullish(),
+  input_tokens_details: z.nullish(z.object({ cached_tokens: count, cache_write_tokens: count })),
   output_tokens: count,
-  output_tokens_details: z.object({ reasoning_tokens: count }).nullish(),
+  output_tokens_details: z.nullish(z.object({ reasoning_tokens: count })),
 });
 
 const response = z.object({
   model: text,
   status: text,
-  output: z.array(item).nullish(),
-  usage: usage.nullish(),
-  error: providerError.nullish(),
-  incomplete_details: z.object({ reason: text }).nullish(),
+  output: z.nullish(z.array(item)),
+  usage: z.nullish(usage),
+  error: z.nullish(providerError),
+  incomplete_details: z.nullish(z.object({ reason: text })),
 });
 
 // Ids are not named: some gateways change them on every event, so items are told apart by position.
@@ -72,7 +72,7 @@ export const openaiResponsesEvent = z.discriminatedUnion('type', [
   typed('response.failed', { response }),
   typed('response.done', { response }),
   // The published types have the error's fields at the top, and the API sends them under `error`.
-  typed('error', { message: errorFields.message, code: errorFields.code, error: providerError.nullish() }),
+  typed('error', { message: errorFields.message, code: errorFields.code, error: z.nullish(providerError) }),
 
   typed('response.output_item.added', { ...inItem, item }),
   typed('response.output_item.done', { ...inItem, item }),
@@ -80,7 +80,7 @@ export const openaiResponsesEvent = z.discriminatedUnion('type', [
   typed('response.content_part.done', { ...inContent, part: contentPart }),
   typed('response.output_text.delta', { ...inContent, delta }),
   typed('response.output_text.done', { ...inContent, text }),
-  typed('response.output_text.annotation.added', { ...inItem, annotation: annotation.nullish() }),
+  typed('response.output_text.annotation.added', { ...inItem, annotation: z.nullish(annotation) }),
   typed('response.refusal.delta', { ...inContent, delta }),
   typed('response.refusal.done', { ...inContent, refusal: text }),
   typed('response.reasoning_text.delta', { ...inContent, delta }),

@@ -1,10 +1,10 @@
 // `ResponseOutputItem` of openai 7.83. Only the fields that are read are named, and one that is missing while the
 // item is in progress, or from a compatible server, is optional.
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { json, typed } from '../../kit.js';
 
-const text = z.string().nullish();
-const value = json.optional();
+const text = z.nullish(z.string());
+const value = z.optional(json);
 const ids = { id: text, call_id: text, status: text };
 
 export const annotation = z.object({ url: text, title: text, filename: text, file_id: text });
@@ -14,9 +14,9 @@ export const contentPart = z.object({
   type: z.string(),
   text,
   refusal: text,
-  annotations: z.array(annotation).nullish(),
+  annotations: z.nullish(z.array(annotation)),
 });
-const parts = z.array(contentPart).nullish();
+const parts = z.nullish(z.array(contentPart));
 
 /** A call whose arguments are JSON text. */
 const functionCall = z.object({
@@ -51,7 +51,7 @@ const builtInCall = z.object({
   ...ids,
   name: text,
   execution: text,
-  environment: z.object({ type: z.string() }).nullish(),
+  environment: z.nullish(z.object({ type: z.string() })),
   action: value,
   actions: value,
   arguments: value,
@@ -59,7 +59,7 @@ const builtInCall = z.object({
   queries: value,
   code: text,
   input: text,
-  pending_safety_checks: z.array(json).nullish(),
+  pending_safety_checks: z.nullish(z.array(json)),
   results: value,
   outputs: value,
   result: text,
@@ -107,10 +107,10 @@ export const item = z.discriminatedUnion('type', [
   }),
 ]);
 
-const isOneOf = (types: ReadonlySet<unknown>, { type }: Item) => types.has(type);
-export const isFunctionCall = (wire: Item): wire is FunctionCall => isOneOf(functionCall.shape.type.values, wire);
-export const isBuiltInCall = (wire: Item): wire is BuiltInCall => isOneOf(builtInCall.shape.type.values, wire);
-export const isCallOutput = (wire: Item): wire is CallOutput => isOneOf(callOutput.shape.type.values, wire);
+const isOneOf = (types: readonly string[], { type }: Item) => types.includes(type);
+export const isFunctionCall = (wire: Item): wire is FunctionCall => isOneOf(functionCall.shape.type.def.values, wire);
+export const isBuiltInCall = (wire: Item): wire is BuiltInCall => isOneOf(builtInCall.shape.type.def.values, wire);
+export const isCallOutput = (wire: Item): wire is CallOutput => isOneOf(callOutput.shape.type.def.values, wire);
 
 export type Item = z.infer<typeof item>;
 export type Annotation = z.infer<typeof annotation>;

@@ -5,6 +5,7 @@ import {
   type Output,
   type RunEventOf,
   type RunState,
+  typesOf,
   unknownName,
 } from '../../kit.js';
 import type { PiOptions } from './encodeDraft.js';
@@ -95,6 +96,6 @@ function isOneOfFive<Event extends { type: unknown }>(
 /** A five-event stream keeps what its own session added: `agent_settled`, and types that we do not know. */
 function fitsFive({ dialect, event: { type } }: RunEventOf<'native'>): boolean {
   if (isOneOfFive({ type })) return true;
-  const isOfFullShape = type !== 'agent_settled' && piEvent.options.some(({ shape }) => shape.type.value === type);
+  const isOfFullShape = type !== 'agent_settled' && typesOf(piEvent).has(type);
   return dialect === 'pi-five' && !isOfFullShape;
 }

@@ -1,13 +1,13 @@
 // The events of pi-agent-core 0.73 to 1.11, of the coding agent's JSON and RPC modes, and of the five-event subset
 // on the published page. One union covers the three shapes.
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { isJsonObject, json, jsonObject, typed } from '../../kit.js';
 
-const text = typed('text', { text: z.string(), textSignature: z.string().optional() });
+const text = typed('text', { text: z.string(), textSignature: z.optional(z.string()) });
 const thinking = typed('thinking', {
   thinking: z.string(),
-  thinkingSignature: z.string().optional(),
-  redacted: z.boolean().optional(),
+  thinkingSignature: z.optional(z.string()),
+  redacted: z.optional(z.boolean()),
 });
 const image = typed('image', { data: z.string(), mimeType: z.string() });
 const media = z.array(z.discriminatedUnion('type', [text, image]));
@@ -16,9 +16,9 @@ export const toolCall = typed('toolCall', {
   id: z.string(),
   name: z.string(),
   arguments: jsonObject,
-  thoughtSignature: z.string().optional(),
-  namespace: z.string().optional(),
-  argumentsError: z.string().optional(),
+  thoughtSignature: z.optional(z.string()),
+  namespace: z.optional(z.string()),
+  argumentsError: z.optional(z.string()),
 });
 
 const priced = { input: z.number(), output: z.number(), cacheRead: z.number(), cacheWrite: z.number() };
@@ -26,25 +26,25 @@ const priced = { input: z.number(), output: z.number(), cacheRead: z.number(), c
 /** `input` leaves out the cache. All zeros means that nothing was reported. */
 export const usage = z.object({
   ...priced,
-  cacheWrite1h: z.number().optional(),
-  reasoning: z.number().optional(),
-  imageOutput: z.number().optional(),
+  cacheWrite1h: z.optional(z.number()),
+  reasoning: z.optional(z.number()),
+  imageOutput: z.optional(z.number()),
   totalTokens: z.number(),
-  cost: z.object({ ...priced, total: z.number(), totalFromProvider: z.boolean().optional() }),
+  cost: z.object({ ...priced, total: z.number(), totalFromProvider: z.optional(z.boolean()) }),
 });
 
 export const stopReason = z.enum(['pending', 'stop', 'length', 'toolUse', 'error', 'aborted', 'deferred']);
 
-const role = <const Role extends string, Shape extends z.ZodRawShape>(name: Role, shape: Shape) =>
+const role = <const Role extends string, Shape extends z.core.$ZodShape>(name: Role, shape: Shape) =>
   z.object({ role: z.literal(name), ...shape, timestamp: z.number() });
 
 export const userMessage = role('user', { content: z.union([z.string(), media]) });
 
 export const systemMessage = role('system', {
   content: z.union([z.string(), z.array(text)]),
-  sections: jsonObject.optional(),
-  toolsAdded: z.array(jsonObject).optional(),
-  toolsRemoved: z.array(json).optional(),
+  sections: z.optional(jsonObject),
+  toolsAdded: z.optional(z.array(jsonObject)),
+  toolsRemoved: z.optional(z.array(json)),
 });
 
 export const assistantMessage = role('assistant', {
@@ -54,16 +54,16 @@ export const assistantMessage = role('assistant', {
   model: z.string(),
   usage,
   stopReason,
-  errorMessage: z.string().optional(),
-  rawStopReason: z.string().optional(),
-  responseId: z.string().optional(),
-  responseModel: z.string().optional(),
-  thinkingLevel: z.string().optional(),
-  providerThinkingLevel: z.string().optional(),
-  diagnostics: z.array(json).optional(),
-  durationMs: z.number().optional(),
-  endTurn: z.boolean().optional(),
-  deferred: jsonObject.optional(),
+  errorMessage: z.optional(z.string()),
+  rawStopReason: z.optional(z.string()),
+  responseId: z.optional(z.string()),
+  responseModel: z.optional(z.string()),
+  thinkingLevel: z.optional(z.string()),
+  providerThinkingLevel: z.optional(z.string()),
+  diagnostics: z.optional(z.array(json)),
+  durationMs: z.optional(z.number()),
+  endTurn: z.optional(z.boolean()),
+  deferred: z.optional(jsonObject),
 });
 
 export const toolResultMessage = role('toolResult', {
@@ -71,10 +71,10 @@ export const toolResultMessage = role('toolResult', {
   toolName: z.string(),
   content: media,
   isError: z.boolean(),
-  details: json.optional(),
-  usage: usage.optional(),
-  nestedCalls: jsonObject.optional(),
-  durationMs: z.number().optional(),
+  details: z.optional(json),
+  usage: z.optional(usage),
+  nestedCalls: z.optional(jsonObject),
+  durationMs: z.optional(z.number()),
 });
 
 /** Applications add roles of their own, which pass through as `native` events. */
@@ -87,35 +87,35 @@ export const message = z.discriminatedUnion('role', [
     customType: z.string(),
     content: z.union([z.string(), media]),
     display: z.boolean(),
-    details: json.optional(),
+    details: z.optional(json),
   }),
   role('bashExecution', {
     command: z.string(),
     output: z.string(),
-    exitCode: z.number().optional(),
+    exitCode: z.optional(z.number()),
     cancelled: z.boolean(),
     truncated: z.boolean(),
   }),
-  role('branchSummary', { summary: z.string(), fromId: z.string().nullable() }),
+  role('branchSummary', { summary: z.string(), fromId: z.nullable(z.string()) }),
   role('compactionSummary', { summary: z.string(), tokensBefore: z.number() }),
 ]);
 
 export const toolResult = z.object({
-  content: media.optional(),
-  details: json.optional(),
-  structuredContent: json.optional(),
-  usage: usage.optional(),
-  isError: z.boolean().optional(),
-  terminate: z.boolean().optional(),
+  content: z.optional(media),
+  details: z.optional(json),
+  structuredContent: z.optional(json),
+  usage: z.optional(usage),
+  isError: z.optional(z.boolean()),
+  terminate: z.optional(z.boolean()),
 });
 
 /** `message_update`, given the schemas for its two snapshots of the draft, and for the usage that replaces them in the JSON mode. */
-function messageUpdate(snapshot: z.ZodType<AssistantMessage>, usageSoFar: z.ZodType<Usage>) {
-  const partial = snapshot.optional();
+function messageUpdate(snapshot: z.ZodMiniType<AssistantMessage>, usageSoFar: z.ZodMiniType<Usage>) {
+  const partial = z.optional(snapshot);
   const block = { contentIndex: z.number(), partial };
   return typed('message_update', {
     message: partial,
-    usage: usageSoFar.optional(),
+    usage: z.optional(usageSoFar),
     assistantMessageEvent: z.discriminatedUnion('type', [
       typed('start', { partial }),
       typed('text_start', block),
@@ -124,7 +124,7 @@ function messageUpdate(snapshot: z.ZodType<AssistantMessage>, usageSoFar: z.ZodT
       typed('thinking_start', block),
       typed('thinking_delta', { ...block, delta: z.string() }),
       typed('thinking_end', { ...block, content: z.string() }),
-      typed('toolcall_start', { ...block, id: z.string().optional(), toolName: z.string().optional() }),
+      typed('toolcall_start', { ...block, id: z.optional(z.string()), toolName: z.optional(z.string()) }),
       typed('toolcall_delta', { ...block, delta: z.string() }),
       typed('toolcall_end', { ...block, toolCall }),
       typed('done', { reason: z.enum(['stop', 'length', 'toolUse', 'deferred']), message: assistantMessage }),
@@ -133,7 +133,7 @@ function messageUpdate(snapshot: z.ZodType<AssistantMessage>, usageSoFar: z.ZodT
   });
 }
 
-const execution = { toolCallId: z.string(), toolName: z.string(), parentToolCallId: z.string().optional() };
+const execution = { toolCallId: z.string(), toolName: z.string(), parentToolCallId: z.optional(z.string()) };
 const retry = { attempt: z.number(), maxAttempts: z.number(), delayMs: z.number(), errorMessage: z.string() };
 const compactionReason = z.enum(['manual', 'threshold', 'overflow']);
 
@@ -142,47 +142,47 @@ const otherEvents = [
   typed('turn_start', {}),
   typed('message_start', { message }),
   typed('message_end', { message }),
-  typed('tool_execution_start', { ...execution, args: json.optional() }),
-  typed('tool_execution_update', { ...execution, args: json.optional(), partialResult: json.optional() }),
+  typed('tool_execution_start', { ...execution, args: z.optional(json) }),
+  typed('tool_execution_update', { ...execution, args: z.optional(json), partialResult: z.optional(json) }),
   typed('tool_execution_end', {
     ...execution,
     result: toolResult,
     isError: z.boolean(),
-    durationMs: z.number().optional(),
+    durationMs: z.optional(z.number()),
   }),
   typed('turn_end', { message, toolResults: z.array(toolResultMessage) }),
-  typed('agent_end', { messages: z.array(message), willRetry: z.boolean().optional() }),
+  typed('agent_end', { messages: z.array(message), willRetry: z.optional(z.boolean()) }),
 
-  typed('session', { version: z.number().optional(), id: z.string(), timestamp: z.string(), cwd: z.string() }),
-  typed('agent_settled', { aborted: z.boolean().optional() }),
+  typed('session', { version: z.optional(z.number()), id: z.string(), timestamp: z.string(), cwd: z.string() }),
+  typed('agent_settled', { aborted: z.optional(z.boolean()) }),
   typed('auto_retry_start', retry),
-  typed('auto_retry_end', { success: z.boolean(), attempt: z.number(), finalError: z.string().optional() }),
+  typed('auto_retry_end', { success: z.boolean(), attempt: z.number(), finalError: z.optional(z.string()) }),
   typed('compaction_start', { reason: compactionReason }),
   typed('compaction_end', {
     reason: compactionReason,
     aborted: z.boolean(),
     willRetry: z.boolean(),
-    errorMessage: z.string().optional(),
-    result: jsonObject.optional(),
+    errorMessage: z.optional(z.string()),
+    result: z.optional(jsonObject),
   }),
   typed('summarization_retry_scheduled', retry),
   typed('summarization_retry_attempt_start', {
     source: z.enum(['compaction', 'branchSummary']),
-    reason: compactionReason.optional(),
+    reason: z.optional(compactionReason),
   }),
   typed('summarization_retry_finished', {}),
   typed('queue_update', { steering: z.array(z.string()), followUp: z.array(z.string()) }),
   typed('entry_appended', { entry: jsonObject }),
-  typed('session_info_changed', { name: z.string().optional() }),
+  typed('session_info_changed', { name: z.optional(z.string()) }),
   typed('thinking_level_changed', { level: z.string() }),
   typed('response', {
-    id: z.string().optional(),
+    id: z.optional(z.string()),
     command: z.string(),
     success: z.boolean(),
-    data: json.optional(),
-    error: z.string().optional(),
+    data: z.optional(json),
+    error: z.optional(z.string()),
   }),
-  typed('bash_execution_update', { id: z.string().optional(), delta: z.string() }),
+  typed('bash_execution_update', { id: z.optional(z.string()), delta: z.string() }),
   typed('extension_error', { extensionPath: z.string(), event: z.string(), error: z.string() }),
   typed('extension_ui_request', { id: z.string(), method: z.string() }),
 ] as const;

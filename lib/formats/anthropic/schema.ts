@@ -1,11 +1,11 @@
 // `BetaRawMessageStreamEvent` of @anthropic-ai/sdk 1.25, with the `ping` and `error` that the SDK handles itself.
 // Only the fields that are read are named, and one that a compatible server may leave out is optional.
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { json, jsonObject, typed } from '../../kit.js';
 import { providerError } from '../providerError.js';
 
-const text = z.string().nullish();
-const count = z.number().nullish();
+const text = z.nullish(z.string());
+const count = z.nullish(z.number());
 const index = z.number();
 
 export const usage = z.object({
@@ -14,23 +14,23 @@ export const usage = z.object({
   cache_read_input_tokens: count,
   cache_creation_input_tokens: count,
   output_tokens: count,
-  output_tokens_details: z.object({ thinking_tokens: count }).nullish(),
-  iterations: z.array(jsonObject).nullish(),
+  output_tokens_details: z.nullish(z.object({ thinking_tokens: count })),
+  iterations: z.nullish(z.array(jsonObject)),
 });
 
 const citation = z.object({ url: text, source: text, title: text, document_title: text, cited_text: text });
 
 export const contentBlock = z.discriminatedUnion('type', [
-  typed('text', { text, citations: z.array(citation).nullish() }),
+  typed('text', { text, citations: z.nullish(z.array(citation)) }),
   typed('thinking', { thinking: text, signature: text }),
   typed('redacted_thinking', { data: z.string() }),
   z.object({
     type: z.literal(['tool_use', 'server_tool_use', 'mcp_tool_use']),
     id: z.string(),
     name: z.string(),
-    input: json.optional(),
+    input: z.optional(json),
     server_name: text,
-    caller: jsonObject.nullish(),
+    caller: z.nullish(jsonObject),
   }),
   z.object({
     type: z.literal([
@@ -44,8 +44,8 @@ export const contentBlock = z.discriminatedUnion('type', [
       'web_search_tool_result',
     ]),
     tool_use_id: z.string(),
-    content: json.optional(),
-    is_error: z.boolean().nullish(),
+    content: z.optional(json),
+    is_error: z.nullish(z.boolean()),
   }),
   typed('fallback', { to: z.object({ model: z.string() }) }),
   z.object({ type: z.literal(['compaction', 'container_upload', 'mcp_tool_listing']) }),
@@ -54,15 +54,15 @@ export const contentBlock = z.discriminatedUnion('type', [
 const ending = {
   stop_reason: text,
   stop_sequence: text,
-  stop_details: jsonObject.nullish(),
-  container: jsonObject.nullish(),
+  stop_details: z.nullish(jsonObject),
+  container: z.nullish(jsonObject),
 };
 
 export const message = z.object({
   id: text,
   model: text,
-  content: z.array(contentBlock).nullish(),
-  usage: usage.nullish(),
+  content: z.nullish(z.array(contentBlock)),
+  usage: z.nullish(usage),
   ...ending,
 });
 
@@ -79,8 +79,8 @@ export const streamEvent = z.discriminatedUnion('type', [
   typed('message_start', { message }),
   typed('content_block_start', { index, content_block: contentBlock }),
   typed('content_block_delta', { index, delta: blockDelta }),
-  typed('content_block_stop', { index, incomplete: z.boolean().nullish() }),
-  typed('message_delta', { delta: z.object(ending), usage: usage.nullish() }),
+  typed('content_block_stop', { index, incomplete: z.nullish(z.boolean()) }),
+  typed('message_delta', { delta: z.object(ending), usage: z.nullish(usage) }),
   typed('message_stop', {}),
   typed('ping', {}),
   typed('error', { error: providerError }),

@@ -1,11 +1,18 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
+import { parseExplained } from '../../explain.js';
 import { type MutationEvent, mutationEventSchema } from './schema.js';
 
 const { shape } = mutationEventSchema;
-const time = z.union([z.string(), z.date().transform((date) => date.toISOString())]);
+const time = z.union([
+  z.string(),
+  z.pipe(
+    z.date(),
+    z.transform((date) => date.toISOString()),
+  ),
+]);
 
-const mutationFilter = z
-  .strictObject({
+const mutationFilter = z.partial(
+  z.strictObject({
     id: z.string(),
     sessionId: z.string(),
     tool: z.string(),
@@ -18,8 +25,8 @@ const mutationFilter = z
     until: time,
     /** `false` leaves out the commits that only mark a migration's progress. */
     includeBookkeeping: z.boolean(),
-  })
-  .partial();
+  }),
+);
 
 export type MutationFilter = z.input<typeof mutationFilter>;
 
@@ -30,7 +37,7 @@ const equalFields = ['id', 'sessionId', 'tool', 'agent', 'phase'] as const;
  * A field or a phase that does not exist is refused, since a slip would otherwise match everything or nothing.
  */
 export function matchesMutation(filter: MutationFilter): (event: MutationEvent) => boolean {
-  const { data: wanted, error } = mutationFilter.safeParse(filter);
+  const { data: wanted, error } = parseExplained(mutationFilter, filter);
   if (error) throw new TypeError(`The mutation filter is not valid.\n${z.prettifyError(error)}`);
   const { targetKind, since, until, includeBookkeeping = true } = wanted;
   return (event) =>

@@ -1,11 +1,11 @@
 // A log is JSON, with a tagged object in place of each value that JSON lacks.
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { isJsonObject } from '../../json.js';
 
 const tagged = z.discriminatedUnion('__pyric', [
   z.object({ __pyric: z.literal('Date'), iso: z.string() }),
   z.object({ __pyric: z.literal('Uint8Array'), b64: z.base64() }),
-  z.object({ __pyric: z.literal('bigint'), value: z.string().regex(/^-?\d+$/) }),
+  z.object({ __pyric: z.literal('bigint'), value: z.string().check(z.regex(/^-?\d+$/)) }),
 ]);
 
 export function stringify(value: object): string {

@@ -88,7 +88,7 @@ describe('atEveryEvent', () => {
 });
 
 describe('the conformance suite', () => {
-  const options = { targets: [arcturn], effort: 0.2, showsEnding: (read) => read.at(-1).kind === 'completed' };
+  const options = { targets: [arcturn], showsEnding: (read) => read.at(-1).kind === 'completed' };
   const withRow = (type, row) => ({
     ...inbrowserSession,
     decoder(lane, stream) {

@@ -34,7 +34,14 @@ describe('diagrams', () => {
       marbles(({ flush, id }) => {
         const seen = [];
         timer(40).subscribe(() =>
-          seen.push(Date.now(), +new Date(), performance.now(), id(), crypto.randomUUID(), Math.random()),
+          seen.push(
+            Date.now(),
+            new Date().getUTCMilliseconds(),
+            performance.now(),
+            id(),
+            crypto.randomUUID(),
+            Math.random(),
+          ),
         );
         flush();
         return seen;

@@ -26,9 +26,10 @@ describe('subjects', () => {
     vi.stubEnv('NODE_ENV', 'production');
     const bus = createBus();
     expect(eventSubjects.length + requestSubjects.length).toBe(30);
-    for (const { shape } of eventSubjects) expect(() => bus.emit(shape.subject.value, {})).toThrow(BusValidationError);
+    for (const { shape } of eventSubjects)
+      expect(() => bus.emit(shape.subject.def.values[0], {})).toThrow(BusValidationError);
     for (const { shape } of requestSubjects) {
-      await expect(bus.request(shape.subject.value, {})).rejects.toThrow(BusValidationError);
+      await expect(bus.request(shape.subject.def.values[0], {})).rejects.toThrow(BusValidationError);
     }
   });
 

@@ -73,7 +73,7 @@ describe('every event', () => {
   ];
 
   it('is in this stream: 25, and 12 stream events', () => {
-    const tags = (union) => new Set(union.options.map(({ shape }) => shape.type.value));
+    const tags = (union) => new Set(union.def.options.map(({ shape }) => shape.type.def.values[0]));
     expect(new Set(events.map(({ type }) => type))).toEqual(tags(agentEvent));
     expect(new Set(ofType(events, 'messageStream').map(({ event }) => event.type))).toEqual(tags(streamEvent));
     expect([tags(agentEvent).size, tags(streamEvent).size]).toEqual([25, 12]);

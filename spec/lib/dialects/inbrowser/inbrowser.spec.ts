@@ -70,7 +70,7 @@ describe.each(
   ].map(([dialect, kinds, events]) => ({ id: dialect.id, dialect, kinds, events })),
 )('every kind of $id', ({ dialect, kinds, events }) => {
   it('is in this stream', () => {
-    expect([new Set(events.map(({ kind }) => kind)).size, dialect.schema.options.length]).toEqual([kinds, kinds]);
+    expect([new Set(events.map(({ kind }) => kind)).size, dialect.schema.def.options.length]).toEqual([kinds, kinds]);
     expect(violations(dialect, events)).toEqual([]);
   });
 
