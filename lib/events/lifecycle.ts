@@ -25,7 +25,7 @@ export class Lifecycle implements RunHost {
   readonly sinkFor: (run?: OpenRun) => RunSink;
   readonly runs = new Map<string, OpenRun>();
   /** All that is kept of finished runs: the calls and approvals that the latest top-level one left pending. */
-  private previous: (Pick<OpenRun, 'calls' | 'approvals'> & { readonly agent: string | undefined }) | undefined;
+  private previous: (Pick<OpenRun, 'id' | 'calls' | 'approvals'> & { readonly agent: string | undefined }) | undefined;
   private readonly counts = { parts: 0, held: 0 };
   private readonly between: RunSink;
   private readonly unopened = {
@@ -59,6 +59,10 @@ export class Lifecycle implements RunHost {
     const run = new OpenRun(start, parent, this);
     this.runs.set(run.id, run);
     parent?.children.add(run);
+    if (this.previous && start.resumes === this.previous.id) {
+      moveAll(this.previous.calls, run.calls);
+      moveAll(this.previous.approvals, run.approvals);
+    }
     run.accept(start);
     return run;
   }
@@ -87,6 +91,11 @@ export class Lifecycle implements RunHost {
   release(run: OpenRun): void {
     this.runs.delete(run.id);
     if (run.parent) run.parent.children.delete(run);
-    else this.previous = { agent: run.start.agent, calls: run.calls, approvals: run.approvals };
+    else this.previous = { id: run.id, agent: run.start.agent, calls: run.calls, approvals: run.approvals };
   }
+}
+
+function moveAll<Value>(from: Map<string, Value>, to: Map<string, Value>): void {
+  for (const [id, value] of from) to.set(id, value);
+  from.clear();
 }

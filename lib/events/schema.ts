@@ -50,6 +50,7 @@ export const runEventSchema = z.discriminatedUnion('type', [
     task: z.optional(z.string()),
     takes: z.optional(z.array(id)),
     continues: z.optional(id),
+    resumes: z.optional(id),
   }),
   inRun('run.end', {
     outcome,

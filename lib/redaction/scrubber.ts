@@ -16,6 +16,7 @@ const fields = {
   parent: 'structure',
   takes: 'structure',
   continues: 'structure',
+  resumes: 'structure',
   pending: 'structure',
   dialect: 'structure',
   at: 'structure',

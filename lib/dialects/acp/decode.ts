@@ -119,6 +119,8 @@ export function acpDecoder(lane: Lane, stream: Decoding): Decoder<Rows<typeof ac
     if (!run || !request) return latest.lane.native(message);
     const allows = asked?.options.find((option) => option.optionId === optionId)?.kind.startsWith('allow');
     const verdict = outcome === 'cancelled' ? outcome : allows ? 'allow' : 'deny';
+    const call = run.state.calls.get(request.call);
+    if (call && verdict === 'deny') tools.denied.add(call);
     run.emit({ type: 'approval.decision', id: request.id, call: request.call, verdict, form: { id, optionId } });
   }
 

@@ -27,6 +27,8 @@ type Patched = Pick<ToolPatch, 'toolCallId' | 'status' | 'content' | 'rawInput' 
  */
 export class ToolReader {
   private readonly patched = new WeakMap<Call, Patched>();
+  /** A denied call's result looks like any other failure. */
+  readonly denied = new WeakSet<Call>();
   private readonly stream: Decoding;
 
   constructor(stream: Decoding) {
@@ -112,7 +114,8 @@ export class ToolReader {
     if (output !== undefined) drafts.push({ type: 'tool.progress', id, ...progressTo(output, call) });
     if (!isOver || asks) return drafts;
     const { content: blocks, blocks: others } = readToolContent(content ?? []);
-    const outcome = status === 'completed' ? 'succeeded' : (marks.status ?? 'failed');
+    const outcome =
+      status === 'completed' ? 'succeeded' : (marks.status ?? (this.denied.has(call) ? 'denied' : 'failed'));
     const result = { id, status: outcome, content: blocks, data: rawOutput, details: marks.details } as const;
     return [...drafts, { type: 'tool.result', ...result, fields: { blocks: others } }];
   }

@@ -8,7 +8,7 @@ const maybeJson = z.optional(json);
 const flag = z.optional(z.boolean());
 
 /** An object for each provider. A later one on the same part replaces it whole. */
-const providerMetadata = z.optional(z.record(text, jsonObject));
+export const providerMetadata = z.optional(z.record(text, jsonObject));
 
 const ofPart = { id: text, providerMetadata };
 const ofCall = {

@@ -18,6 +18,15 @@ const scripts = {
   list: [{ text: 'Looking. ', calls: [call('ls')] }, { text: 'Found it.' }],
   break: [{ calls: [call('crash')] }, { text: 'That failed.' }],
   remove: [{ calls: [call('rm')] }, { text: 'Finished.' }],
+  both: [
+    { text: 'Two. ', calls: [call('rm'), call('ls'), { ...call('rm', 'second'), args: { path: 'old.txt' } }] },
+    { text: 'Done.' },
+  ],
+  twice: [
+    { thinking: 'One first.', text: 'First. ', calls: [call('rm')] },
+    { text: 'Next. ', calls: [call('rm', 'again')] },
+    { text: 'Done.' },
+  ],
   fail: [{ text: 'I was about to', error: 'quota exceeded' }],
   stall: [{ text: 'Working. ', calls: [call('ls')] }, { stalls: true }],
   wait: [{ calls: [call('sleep')] }, { text: 'Never said.' }],

@@ -116,7 +116,7 @@ itReads(acp, [
   [
     "reads the client's answer by the kind of its option",
     [prompt(1, 's'), asking, answer('n'), patch('c', { status: 'failed' }), end()],
-    { verdicts: ['deny'] },
+    { verdicts: ['deny'], statuses: ['denied'] },
   ],
   [
     'adds only what is new in output that is replaced',

@@ -1,0 +1,104 @@
+import {
+  client,
+  methods,
+  type NewSessionRequest,
+  PROTOCOL_VERSION,
+  RequestError,
+  type RequestPermissionRequest,
+  type RequestPermissionResponse,
+  type Stream,
+} from '@agentclientprotocol/sdk';
+import type { Agent } from '../../lib/agent.js';
+import { acp } from '../../lib/dialects/acp/index.js';
+import { whenAborted } from '../../lib/layers/flow.js';
+import type { DecodedRun } from '../bridges/live/decodedRun.js';
+import { type LiveOptions, liveAgent } from '../bridges/live/liveAgent.js';
+import { promptBlocks } from '../bridges/live/prompts.js';
+
+export interface FromAcpOptions extends LiveOptions, Partial<Pick<NewSessionRequest, 'cwd' | 'mcpServers'>> {}
+
+const jsonrpc = '2.0';
+const cancelled: RequestPermissionResponse = { outcome: { outcome: 'cancelled' } };
+
+/**
+ * Makes an `Agent` of the ACP agent at the other end of a stream. The first run opens its one session, in `cwd` or else
+ * in this process's directory. It is offered no files and no terminal. `close` ends the connection.
+ *
+ * @example
+ * const child = spawn('opencode', ['acp']);
+ * const agent = fromAcpAgent(acpStream(child.stdin, child.stdout));
+ */
+export function fromAcpAgent(stream: Stream, options: FromAcpOptions = {}): Agent & { close(): void } {
+  const { cwd = process.cwd(), mcpServers = [] } = options;
+  const { update, requestPermission } = methods.client.session;
+  let current: DecodedRun | undefined;
+  let session: Promise<string> | undefined;
+  let requests = 0;
+
+  const connection = client({ name: 'agent-rx' })
+    .onNotification(update, ({ params }) => current?.push({ jsonrpc, method: update, params }))
+    .onRequest(requestPermission, ({ params }) =>
+      current ? decide(current, `permission-${++requests}`, params) : cancelled,
+    )
+    .connect(stream);
+  const { agent } = connection;
+
+  async function open(): Promise<string> {
+    await agent.request(methods.agent.initialize, { protocolVersion: PROTOCOL_VERSION });
+    return (await agent.request(methods.agent.session.new, { cwd, mcpServers })).sessionId;
+  }
+
+  async function drive(run: DecodedRun): Promise<void> {
+    const prompt = promptBlocks(run.prompt, ['text', 'image']);
+    session ??= open();
+    const sessionId = await session;
+    if (run.signal.aborted) return;
+    const { prompt: method, cancel } = methods.agent.session;
+    const id = ++requests;
+    current = run;
+    run.push({ jsonrpc, id, method, params: { sessionId, prompt } });
+    const response = agent.request(method, { sessionId, prompt });
+    // A connection that has closed cannot be told, and has failed the prompt already.
+    const watch = whenAborted(run.signal).subscribe(() => void agent.notify(cancel, { sessionId }).catch(() => {}));
+    try {
+      run.push({ jsonrpc, id, result: await response });
+    } catch (error) {
+      if (!(error instanceof RequestError)) throw error;
+      run.push({ jsonrpc, id, error: { code: error.code, message: error.message, data: error.data } });
+    } finally {
+      current = undefined;
+      watch.unsubscribe();
+    }
+  }
+
+  return { ...liveAgent({ dialect: acp, drive }, options), close: () => connection.close() };
+}
+
+/** A yes is only ever for this once: an agent that offers no such choice is refused. */
+async function decide(
+  run: DecodedRun,
+  id: string,
+  params: RequestPermissionRequest,
+): Promise<RequestPermissionResponse> {
+  run.push({ jsonrpc, id, method: methods.client.session.requestPermission, params });
+  const [call] = [...run.open].flatMap(({ approvals, calls }) => calls.get(approvals.get(id)?.call ?? '') ?? []);
+  const { toolCallId, title, rawInput } = params.toolCall;
+  const args = rawInput === undefined ? (call?.args ?? {}) : JSON.parse(JSON.stringify(rawInput));
+  const question = {
+    id,
+    call: call?.id ?? toolCallId,
+    name: call?.name ?? title ?? '',
+    args,
+    description: title ?? undefined,
+  };
+  const { verdict } = await run.ask(question);
+  const offered = (kind: string) => params.options.find((option) => option.kind === kind);
+  const chosen = run.signal.aborted
+    ? undefined
+    : ((verdict === 'allow' ? offered('allow_once') : undefined) ?? offered('reject_once'));
+  const result: RequestPermissionResponse = chosen
+    ? { outcome: { outcome: 'selected', optionId: chosen.optionId } }
+    : cancelled;
+  run.push({ jsonrpc, id, result });
+  return result;
+}

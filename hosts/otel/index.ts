@@ -1,0 +1,2 @@
+export type { TraceOptions } from './runSpans.js';
+export { traceRuns } from './traceRuns.js';
