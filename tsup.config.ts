@@ -12,7 +12,20 @@ const common: Options = { format: 'esm', target: 'es2022', clean: true, silent: 
 
 export default defineConfig([
   // A module for each source file, so that a bundler can leave out whatever is not imported.
-  { ...common, entry: ['{lib,operators,hosts}/**/*.ts'], outDir: 'dist/modules', bundle: false },
+  {
+    ...common,
+    entry: ['{lib,operators,hosts}/**/*.ts', '!hosts/{cli,viewer}/**'],
+    outDir: 'dist/modules',
+    bundle: false,
+  },
+  // What `agent-rx view` puts in its page.
+  {
+    ...common,
+    entry: ['hosts/viewer/main.ts', 'hosts/viewer/main.css'],
+    outDir: 'dist/viewer',
+    platform: 'browser',
+    minify: true,
+  },
   // Node pays for each file that it loads, and starts in half the time from a few chunks.
   {
     ...common,

@@ -16,7 +16,14 @@ export default defineConfig({
         },
       },
       // These need programs that npm does not install.
-      { test: { name: 'integration', include: [integration], testTimeout } },
+      {
+        test: {
+          name: 'integration',
+          include: [integration],
+          globalSetup: 'spec/integration/support/build.ts',
+          testTimeout,
+        },
+      },
     ],
   },
 });

@@ -1,5 +1,5 @@
 import { asyncScheduler, type MonoTypeOperatorFunction } from 'rxjs';
-import { describeError, type RecordingEntry, recordingHeader } from '../lib/events/recording.js';
+import { Recorder } from '../lib/events/recorder.js';
 import type { RunEvent } from '../lib/events/schema.js';
 import { stateful } from './support/stateful.js';
 import type { TimeOptions } from './support/timed.js';
@@ -18,23 +18,15 @@ export function record(
   write: (line: string) => void,
   { scheduler = asyncScheduler }: TimeOptions = {},
 ): MonoTypeOperatorFunction<RunEvent> {
-  const writeLine = (line: RecordingEntry | typeof recordingHeader) => write(`${JSON.stringify(line)}\n`);
   return stateful((emit) => {
-    const start = scheduler.now();
-    let t = 0;
-    // The clock can be set back, and a recording's time cannot.
-    const elapsed = () => {
-      t = Math.max(t, scheduler.now() - start);
-      return t;
-    };
-    writeLine(recordingHeader);
+    const recorder = new Recorder(write, scheduler);
     return {
       push(event) {
-        writeLine({ t: elapsed(), event });
+        recorder.push(event);
         emit(event);
       },
-      complete: () => writeLine({ t: elapsed(), complete: true }),
-      fail: (error) => writeLine({ t: elapsed(), error: describeError(error) }),
+      complete: () => recorder.complete(),
+      fail: (error) => recorder.fail(error),
     };
   });
 }

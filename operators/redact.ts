@@ -22,6 +22,6 @@ export interface RedactOptions extends ReportOptions {
  * // out: -'Use '--------'[REDACTED] now'-|
  */
 export function redact(secrets: readonly Secret[], options: RedactOptions = {}): MonoTypeOperatorFunction<RunEvent> {
-  const scrubber = new Scrubber(findersFor(secrets), options.replacement ?? '[REDACTED]');
+  const scrubber = new Scrubber(findersFor(secrets), options.replacement);
   return reporting('redact', options, (emit, report) => () => new RunRedactor(scrubber, emit, report).push);
 }

@@ -1,6 +1,7 @@
 import { Checking, type Violation } from '../../lib/codec/checking.js';
 import { Input, type InputOptions } from './input.js';
 import { Output } from './output.js';
+import { decoderFor, isDialect } from './source.js';
 import { count, oneLine } from './terminal.js';
 
 /** One early fault can set off a rule on every later line. */
@@ -17,7 +18,8 @@ export async function check(file: string | undefined, options: InputOptions): Pr
     unwritten += `${oneLine(`${input.name}, line ${input.line}: ${event ?? 'record'} breaks the ${kind}: ${rule}`)}\n`;
   };
   const dialect = await input.read(
-    (detected) => new Checking(detected, { limits: options.limit }, note),
+    (source) =>
+      isDialect(source) ? new Checking(source, { limits: options.limit }, note) : decoderFor(source, {}, () => {}),
     async () => {
       const text = unwritten;
       unwritten = '';

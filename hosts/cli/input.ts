@@ -1,32 +1,31 @@
 import { createReadStream, fstatSync, openSync, type Stats } from 'node:fs';
 import { Detection } from '../../lib/codec/detection.js';
 import type { Dialect } from '../../lib/codec/dialect.js';
-import { failStage, type Stage } from '../../lib/codec/stage.js';
+import { failStage } from '../../lib/codec/stage.js';
 import { dialects } from '../../lib/dialects/index.js';
+import { isRecordingHeader } from '../../lib/events/recording.js';
 import { type Limits, resolveLimits } from '../../lib/limits.js';
 import { ControlRecord } from '../../lib/wire/control.js';
 import { RecordReader, slices } from '../../lib/wire/recordReader.js';
+import { type Consumer, recording, type Source } from './source.js';
 import { causeOf, messageOf } from './terminal.js';
 
 export interface InputOptions {
   readonly from?: Dialect;
   readonly limit?: Partial<Limits>;
-}
-
-/** What a command does with the records of a stream. `known` counts those that were events of its dialect. */
-export interface Consumer extends Stage<unknown> {
-  readonly known: number;
+  readonly onInvalid?: 'error' | 'skip';
 }
 
 /** A dialect that has not shown itself by now is not going to. */
 const recordsToDetect = 1_000;
 
-/** A file or standard input, read as a stream of one dialect. */
+/** A file or standard input, read as a stream of one dialect or as a recording. */
 export class Input {
   readonly name: string;
   readonly stats: Stats;
   /** The line of the record being handled. */
   line = 1;
+  bytes = 0;
   private readonly chunks: AsyncIterable<Uint8Array>;
   private readonly options: InputOptions;
   private readonly detection = new Detection(Object.values(dialects));
@@ -56,10 +55,10 @@ export class Input {
    * Feeds every record to the consumer that `start` makes for the stream's dialect. `drain` is awaited after each
    * piece of input, and once more at the end even after a failure, so that nothing already read is lost.
    */
-  async read(start: (dialect: Dialect) => Consumer, drain: () => Promise<void> = async () => {}): Promise<Dialect> {
-    let dialect = this.options.from;
+  async read(start: (source: Source) => Consumer, drain: () => Promise<void> = async () => {}): Promise<Source> {
+    let dialect: Source | undefined = this.options.from;
     let consumer = dialect && start(dialect);
-    const begin = (detected: Dialect) => {
+    const begin = (detected: Source) => {
       dialect = detected;
       consumer = start(detected);
       for (const { record, line } of this.undetected.splice(0)) this.handle(consumer, record, line);
@@ -68,7 +67,8 @@ export class Input {
     const reader = new RecordReader(resolveLimits(this.options.limit), (record) => {
       if (consumer) return this.handle(consumer, record, reader.line);
       this.undetected.push({ record, line: reader.line });
-      const detected = this.detection.push(record);
+      const detected =
+        this.undetected.length === 1 && isRecordingHeader(record) ? recording : this.detection.push(record);
       if (detected || this.undetected.length >= recordsToDetect) begin(detected ?? this.bestGuess());
     });
 
@@ -83,6 +83,7 @@ export class Input {
     try {
       for await (const chunk of this.chunks) {
         for (const slice of slices(chunk)) {
+          this.bytes += slice.length;
           attempt(() => reader.push(slice));
           await drain();
         }
@@ -130,7 +131,7 @@ export class Input {
     throw new UnknownDialect(`${this.name} holds no event of a known dialect. "agent-rx dialects" lists them.`);
   }
 
-  private wrongDialect({ id }: Dialect): Error {
+  private wrongDialect({ id }: Source): Error {
     const { candidates } = this.detection;
     const hint = candidates.length > 0 ? ` It looks like ${idsOf(candidates)}.` : '';
     return new UnknownDialect(`${this.name} holds no ${id} event.${hint}`);

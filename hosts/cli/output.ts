@@ -19,14 +19,25 @@ export class Output {
     }
   }
 
+  get isTerminal(): boolean {
+    return this.file === undefined && process.stdout.isTTY;
+  }
+
   /** Resolves once the text has been handed over, which is what holds the input back. */
   write(text: string): Promise<void> {
-    const isTerminal = this.file === undefined && process.stdout.isTTY;
+    return this.writeStyled(this.isTerminal ? printable(text) : text);
+  }
+
+  /** For text whose only control characters are our own. */
+  writeStyled(text: string): Promise<void> {
     return new Promise((resolve, reject) => {
-      this.stream.write(isTerminal ? printable(text) : text, (error) =>
-        error ? reject(this.explain(error)) : resolve(),
-      );
+      this.stream.write(text, (error) => (error ? reject(this.explain(error)) : resolve()));
     });
+  }
+
+  /** Writes all that a source has ready. */
+  async drain(source: { take(): string }): Promise<void> {
+    for (let text = source.take(); text !== ''; text = source.take()) await this.write(text);
   }
 
   async close(): Promise<void> {

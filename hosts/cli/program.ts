@@ -1,10 +1,14 @@
 import { createRequire } from 'node:module';
-import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
-import { defaultLimits, type Limits, resolveLimits } from '../../lib/limits.js';
+import { Command, CommanderError, Option } from 'commander';
+import { defaultLimits } from '../../lib/limits.js';
 import { check } from './check.js';
 import { convert } from './convert.js';
 import { listDialects, sourceDialect, targetDialect } from './dialects.js';
+import { addLimit, addSecret, portOf, speedOf } from './options.js';
 import { ClosedPipe } from './output.js';
+import { record } from './record.js';
+import { replay } from './replay.js';
+import { show } from './show.js';
 import { summary } from './summary.js';
 import { messageOf, oneLine } from './terminal.js';
 
@@ -44,9 +48,12 @@ function createProgram(exit: (code: number) => void, complain: (message: string)
   const onInvalid = () =>
     new Option('--on-invalid <action>', 'what a malformed record does').choices(['error', 'skip']).default('error');
 
-  reading('convert', 'translate a stream into another dialect', 'convert run.jsonl --to arcturn > arcturn.jsonl')
+  const writing = (name: string, description: string, example: string) =>
+    reading(name, description, example).option('-o, --out <file>', 'write here, and not to standard output');
+
+  writing('convert', 'translate a stream into another dialect', 'convert run.jsonl --to arcturn > arcturn.jsonl')
     .requiredOption('--to <id>', 'the dialect to write', targetDialect)
-    .option('-o, --out <file>', 'write here, and not to standard output')
+    .option('--redact <secret>', 'replace this text wherever it appears; can be repeated', addSecret)
     .addOption(onInvalid())
     .addOption(
       new Option('--subagents <policy>', 'for a dialect that cannot nest them')
@@ -65,16 +72,28 @@ function createProgram(exit: (code: number) => void, complain: (message: string)
     async (file, options) => exit(await check(file, options)),
   );
 
+  reading('show', 'print the conversation as it arrives', 'show run.jsonl')
+    .addOption(onInvalid())
+    .action(async (file, options) => exit(await show(file, options)));
+
+  writing('view', 'make a page that shows every event of a stream', 'view run.jsonl --to ag-ui --out run.html')
+    .option('--to <id>', 'show its translation beside it', targetDialect)
+    .action(async (file, options) => exit(await (await import('./view/view.js')).view(file, options)));
+
+  writing('record', 'store a live stream with its timing', 'record --out run.recording.jsonl < live.pipe')
+    .addOption(onInvalid())
+    .action(async (file, options) => exit(await record(file, options)));
+
+  reading('replay', 'play a recording or a stream in time', 'replay run.jsonl --to ai-sdk --serve')
+    .requiredOption('--to <id>', 'the dialect to write', targetDialect)
+    .option('--speed <factor>', '2 is twice as fast, and Infinity at once', speedOf, 1)
+    .option('--serve', 'be an ag-ui or ai-sdk endpoint on 127.0.0.1')
+    .option('--port <number>', 'the port to serve on; 0 picks a free one', portOf, 8787)
+    .addOption(onInvalid())
+    .action(async (file, options) =>
+      exit(await (options.serve ? (await import('./serve.js')).serve : replay)(file, options)),
+    );
+
   command('dialects', 'list the dialects', 'dialects').action(async () => exit(await listDialects()));
   return program;
-}
-
-function addLimit(setting: string, earlier: Partial<Limits> | undefined): Partial<Limits> {
-  const [, name, value] = /^(\w+)=(\d+)$/.exec(setting) ?? [];
-  if (name === undefined) throw new InvalidArgumentError('Write it as name=number, such as jsonDepth=2000.');
-  try {
-    return resolveLimits({ ...earlier, [name]: Number(value) });
-  } catch (error) {
-    throw new InvalidArgumentError(messageOf(error));
-  }
 }

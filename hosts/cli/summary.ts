@@ -1,13 +1,12 @@
-import { Decoding } from '../../lib/codec/decode/decoding.js';
 import { Summarizer, type Summary } from '../../lib/events/summary.js';
 import { Input, type InputOptions } from './input.js';
 import { Output } from './output.js';
+import { decoderFor } from './source.js';
 import { Tally } from './tally.js';
 import { oneLine, printable } from './terminal.js';
 
 export interface SummaryOptions extends InputOptions {
   readonly json?: boolean;
-  readonly onInvalid?: 'error' | 'skip';
 }
 
 export async function summary(file: string | undefined, options: SummaryOptions): Promise<number> {
@@ -21,12 +20,11 @@ export async function summary(file: string | undefined, options: SummaryOptions)
   let hasRead = false;
 
   try {
-    await input.read(
-      (dialect) =>
-        new Decoding(dialect, decodeOptions, (event) => {
-          hasRead ||= event.run !== undefined;
-          summarizer.push(event);
-        }),
+    await input.read((source) =>
+      decoderFor(source, decodeOptions, (event) => {
+        hasRead ||= event.run !== undefined;
+        summarizer.push(event);
+      }),
     );
   } catch (error) {
     // What came before the fault is still worth having, though never as a success.

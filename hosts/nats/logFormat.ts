@@ -1,12 +1,13 @@
 import * as z from 'zod/mini';
 import { runEventSchema } from '../../lib/events/schema.js';
 import { parseJson } from '../../lib/json.js';
+import { Validator } from '../../lib/validator.js';
 import type { LogEntry } from '../http/threads/runLog.js';
 
 export const logVersion = 1;
 
 const status = { segment: z.number(), final: z.optional(z.boolean()) };
-const entry = z.object({ ...status, event: z.optional(runEventSchema) });
+const entry = new Validator(z.object({ ...status, event: z.optional(runEventSchema) }));
 
 /** A run is JSON Lines of entries, cut anywhere into numbered pieces, so that no entry is too large for a message. */
 const piece = z.object({
@@ -30,6 +31,6 @@ export function readPiece(text: string): Piece {
 
 export function readEntry(line: string): LogEntry {
   const stored = parseJson(line);
-  if (z.validate(entry, stored)) return stored;
+  if (entry.accepts(stored)) return stored;
   throw new Error('The run log holds an entry that is not valid.');
 }

@@ -1,11 +1,8 @@
 import * as z from 'zod/mini';
 import { $ZodDiscriminatedUnion, $ZodLiteral, $ZodObject, type $ZodType } from 'zod/v4/core';
-import { compile } from '../compile.js';
 import { isJsonObject, type JsonObject } from '../json.js';
+import { Validator } from '../validator.js';
 import type { EventSchema } from './schemas.js';
-
-/** Compiling a schema costs about as much as this many checks save, so short streams never pay for it. */
-const checksBeforeCompiling = 500;
 
 const shapeOf = (schema: $ZodObject) => schema._zod.def.shape;
 
@@ -15,8 +12,7 @@ export class Variant {
   readonly name: string;
   readonly type: string;
   readonly schema: $ZodObject;
-  private fastest: $ZodType;
-  private checks = 0;
+  private readonly validator: Validator<unknown>;
   private readonly keys: KnownKeys;
   private readonly body: { readonly field: string; readonly keys: KnownKeys } | undefined;
 
@@ -24,7 +20,7 @@ export class Variant {
     this.type = type;
     this.name = name;
     this.schema = schema;
-    this.fastest = schema;
+    this.validator = new Validator(schema);
     this.keys = new KnownKeys(schema);
     const body = bodyField === undefined ? undefined : shapeOf(schema)[bodyField];
     if (bodyField !== undefined && body instanceof $ZodObject) {
@@ -33,8 +29,7 @@ export class Variant {
   }
 
   accepts(event: JsonObject): boolean {
-    if (++this.checks === checksBeforeCompiling) this.fastest = compile(this.schema);
-    return z.validate(this.fastest, event);
+    return this.validator.accepts(event);
   }
 
   /** The fields of a valid event that the schema does not name, on the event itself and on its body. */

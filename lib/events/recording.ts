@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { quote } from '../diagnostics.js';
 import { parseExplained } from '../explain.js';
+import { Validator } from '../validator.js';
 import { ControlRecord } from '../wire/control.js';
 import { runEventSchema } from './schema.js';
 
@@ -20,6 +21,8 @@ const entries = {
   error: z.strictObject({ t, error: failure }),
   complete: z.strictObject({ t, complete: z.literal(true) }),
 };
+
+const eventEntry = new Validator(entries.event);
 
 /** A line of a recording, after its header. An `error` or a `complete` is the last. */
 export type RecordingEntry = z.infer<(typeof entries)[keyof typeof entries]>;
@@ -54,6 +57,7 @@ export class RecordingReader {
     if (record instanceof ControlRecord) this.refuse(unreadable(record));
     if (this.index === 0) return this.readHeader(record);
     if (this.ended) this.refuse('it comes after the end; a file holds one recording');
+    if (eventEntry.accepts(record)) return this.emit(record);
     const has = (key: string) => typeof record === 'object' && record !== null && key in record;
     const entry = this.parse<RecordingEntry>(
       entries[has('error') ? 'error' : has('complete') ? 'complete' : 'event'],
@@ -87,6 +91,10 @@ export class RecordingReader {
   private refuse(problem: string): never {
     throw new RecordingError(this.index, problem);
   }
+}
+
+export function isRecordingHeader(record: unknown): boolean {
+  return z.validate(anyHeader, record);
 }
 
 function unreadable({ control }: ControlRecord): string {

@@ -65,7 +65,7 @@ export class Scrubber {
   private readonly finders: readonly Finder[];
   private readonly replacement: string;
 
-  constructor(finders: readonly Finder[], replacement: string) {
+  constructor(finders: readonly Finder[], replacement = '[REDACTED]') {
     this.finders = finders;
     this.replacement = replacement;
   }
