@@ -1,11 +1,12 @@
 // The bus against what one would write by hand: eventemitter3, with zod's safeParse before each emit.
 import { createBus } from 'agent-rx';
-import { makaioEvent } from 'agent-rx/dialects/makaio';
 import EventEmitter from 'eventemitter3';
+import * as z from 'zod';
 import { compare, machine, table } from './measure.js';
 
 const subject = 'agent.message_delta';
-const schema = makaioEvent.def.options.find(({ shape }) => shape.subject.def.values[0] === subject).shape.payload;
+const ids = { agentId: z.string(), adapterId: z.string(), adapterName: z.string(), adapterSessionId: z.string() };
+const schema = z.object({ ...ids, messageId: z.string().optional(), text: z.string() });
 const count = 200_000;
 const agents = Array.from({ length: 10 }, (_, index) => `agent-${index}`);
 const payloads = Array.from({ length: count }, (_, index) => ({

@@ -8,6 +8,19 @@ function cpuTime(job, repeats) {
   return (user + system) / 1000 / repeats;
 }
 
+/** The same for a job that may be asynchronous, repeated until it has had `leastMs`. */
+export async function sample(job, leastMs) {
+  const before = process.cpuUsage();
+  for (let repeats = 1; ; repeats++) {
+    await job();
+    const { user, system } = process.cpuUsage(before);
+    if (user + system >= leastMs * 1000) return (user + system) / 1000 / repeats;
+  }
+}
+
+/** Whether the command line asks for a case. With no arguments, it asks for all. */
+export const picked = (title) => process.argv.length < 3 || process.argv.slice(2).some((word) => title.includes(word));
+
 export const median = (values) => values.toSorted((left, right) => left - right)[Math.floor(values.length / 2)];
 
 /**
