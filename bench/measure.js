@@ -21,7 +21,9 @@ export async function sample(job, leastMs) {
 /** Whether the command line asks for a case. With no arguments, it asks for all. */
 export const picked = (title) => process.argv.length < 3 || process.argv.slice(2).some((word) => title.includes(word));
 
-export const median = (values) => values.toSorted((left, right) => left - right)[Math.floor(values.length / 2)];
+export const percentile = (values, share) =>
+  values.toSorted((left, right) => left - right)[Math.floor(values.length * share)];
+export const median = (values) => percentile(values, 0.5);
 
 /**
  * The median CPU time of each job, from rounds in which they take turns, so that a slow moment on the machine falls

@@ -28,7 +28,7 @@ function copyUnknown(value: unknown, limits: Limits, depth: number): unknown {
   if (Array.isArray(value)) return value.map((item) => copyUnknown(item, limits, depth + 1) ?? null);
   if ('toJSON' in value && typeof value.toJSON === 'function') return copyUnknown(value.toJSON(), limits, depth + 1);
   const copy = {};
-  for (const [key, field] of Object.entries(value)) setField(copy, key, copyUnknown(field, limits, depth + 1));
+  for (const key of Object.keys(value)) setField(copy, key, copyUnknown(Reflect.get(value, key), limits, depth + 1));
   return copy;
 }
 

@@ -1,5 +1,5 @@
 import type { Content, Extra } from '../events/schema.js';
-import { isEmpty, isJsonObject, type Json, type JsonObject } from '../json.js';
+import { compact, isEmpty, isJsonObject, type Json, type JsonObject } from '../json.js';
 import type { Fields } from './decode/draft.js';
 
 /** The text and image blocks that several dialects spell as the hub does. */
@@ -55,8 +55,8 @@ export function textContent(text: string): Content[] {
 
 /** For one group of an event's `fields`: the object, unless there is nothing in it. */
 export function unlessEmpty(group: Fields): JsonObject | undefined {
-  const present = Object.entries(group).flatMap(([key, value]) => (value === undefined ? [] : [[key, value] as const]));
-  return present.length > 0 ? Object.fromEntries(present) : undefined;
+  // `compact` removes the fields that are undefined, though not from the type.
+  return isEmpty(group) ? undefined : (compact(group) as JsonObject);
 }
 
 /** One group of an event's `fields`, to spread back into the wire object that it came from. */

@@ -77,6 +77,7 @@ export class Variants {
   private readonly bodyField: string | undefined;
   private readonly options: ReadonlyMap<unknown, $ZodObject>;
   private readonly built = new Map<unknown, Entry>();
+  private latest: { readonly type?: unknown; readonly entry?: Entry } = {};
 
   /** Shared by every stream in the process, as what has been compiled is. */
   static of(schema: EventSchema, bodyField: string | undefined): Variants {
@@ -101,7 +102,9 @@ export class Variants {
   /** The variant that an event claims to be, or `undefined` when its type, or its body's, is one we do not know. */
   find(event: JsonObject): Variant | undefined {
     const type = this.kindOf(event);
-    const found = this.built.get(type) ?? this.build(type);
+    // Events come in runs of one kind, and comparing a parsed string is cheaper than hashing it.
+    if (type !== this.latest.type) this.latest = { type, entry: this.built.get(type) ?? this.build(type) };
+    const found = this.latest.entry;
     if (!found?.nested) return found?.whole;
     const { field, tag, variants } = found.nested;
     const body = event[field];

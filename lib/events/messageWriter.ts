@@ -12,6 +12,8 @@ import { addUsage } from './usage.js';
 interface Draft {
   readonly position: number;
   message: AssistantMessage;
+  /** The message when its other fields last changed. V8 copies a copy of a copy several times more slowly. */
+  base: AssistantMessage;
 }
 
 /** Receives each new version of a message, with the version before it. Positions count from 0, and never change. */
@@ -101,17 +103,19 @@ export class MessageWriter {
     });
     const position = this.count++;
     this.write(message, position);
-    return { position, message };
+    return { position, message, base: message };
   }
 
   private place(draft: Draft, index: number, part: MessagePart): void {
     const parts = draft.message.parts.slice();
     parts[index] = part;
-    this.replace(draft, { ...draft.message, parts });
+    this.replace(draft, { ...draft.base, parts });
   }
 
   private change(draft: Draft | undefined, fields: Partial<AssistantMessage>): void {
-    if (draft) this.replace(draft, { ...draft.message, ...compact(fields) });
+    if (!draft) return;
+    draft.base = compact({ ...draft.message, ...compact(fields) });
+    this.replace(draft, draft.base);
   }
 
   private replace(draft: Draft, message: AssistantMessage): void {

@@ -121,9 +121,10 @@ export function sseFramer(sink: RecordSink, limits: Limits, firstLine: number): 
     onEvent({ data, event }) {
       const outside = unframed.take().trim();
       const halfField = ended && isHalfField(outside);
-      if (outside !== '' && !halfField) sink.unframed(outside, line - 1);
+      const at = lineLength > 2 ? line : line - 1;
+      if (outside !== '' && !halfField) sink.unframed(outside, at);
       eventLength = 0;
-      if (!ended || data.trim() !== '') sink.record(data, lineLength > 2 ? line : line - 1);
+      if (!ended || data.trim() !== '') sink.record(data, at);
       else if (halfField || data !== '' || event !== undefined) sink.cut(line);
     },
     onError(error) {
@@ -134,7 +135,10 @@ export function sseFramer(sink: RecordSink, limits: Limits, firstLine: number): 
   return {
     feed(text) {
       for (let start = 0; start < text.length; ) {
-        const end = text.indexOf('\n', start) + 1;
+        const lineEnd = text.indexOf('\n', start) + 1;
+        // The parser is much faster on a line that comes with the blank one after it.
+        const blanks = lineEnd > 0 && text.charCodeAt(lineEnd) === 0x0a ? 1 : 0;
+        const end = lineEnd + blanks;
         const piece = end > 0 ? text.slice(start, end) : text.slice(start);
         start += piece.length;
         lineLength += piece.length;
@@ -142,9 +146,9 @@ export function sseFramer(sink: RecordSink, limits: Limits, firstLine: number): 
         parser.feed(piece);
         if (eventLength > limits.recordBytes + sseFieldAllowance) throw new LimitError('recordBytes', limits);
         if (end === 0) return;
-        if (lineLength <= 2) eventLength = 0;
+        if (blanks > 0 || lineLength <= 2) eventLength = 0;
         lineLength = 0;
-        line++;
+        line += 1 + blanks;
       }
     },
     end() {
