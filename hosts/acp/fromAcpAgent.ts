@@ -32,7 +32,7 @@ export function fromAcpAgent(stream: Stream, options: FromAcpOptions = {}): Agen
   const { cwd = process.cwd(), mcpServers = [] } = options;
   const { update, requestPermission } = methods.client.session;
   let current: DecodedRun | undefined;
-  let session: Promise<string> | undefined;
+  let sessionId: string | undefined;
   let requests = 0;
 
   const connection = client({ name: 'agent-rx' })
@@ -50,16 +50,16 @@ export function fromAcpAgent(stream: Stream, options: FromAcpOptions = {}): Agen
 
   async function drive(run: DecodedRun): Promise<void> {
     const prompt = promptBlocks(run.prompt, ['text', 'image']);
-    session ??= open();
-    const sessionId = await session;
+    sessionId ??= await open();
     if (run.signal.aborted) return;
+    const session = { sessionId };
     const { prompt: method, cancel } = methods.agent.session;
     const id = ++requests;
     current = run;
     run.push({ jsonrpc, id, method, params: { sessionId, prompt } });
     const response = agent.request(method, { sessionId, prompt });
     // A connection that has closed cannot be told, and has failed the prompt already.
-    const watch = whenAborted(run.signal).subscribe(() => void agent.notify(cancel, { sessionId }).catch(() => {}));
+    const watch = whenAborted(run.signal).subscribe(() => void agent.notify(cancel, session).catch(() => {}));
     try {
       run.push({ jsonrpc, id, result: await response });
     } catch (error) {

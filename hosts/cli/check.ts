@@ -26,6 +26,7 @@ export async function check(file: string | undefined, options: InputOptions): Pr
       if (text !== '') await output.write(text);
     },
   );
+  if (input.bytes === 0) throw new Error(`${input.name} holds no events.`);
   const shown = violations > violationsShown ? `, the first ${violationsShown} shown` : '';
   const verdict =
     violations === 0 ? `valid ${dialect.id}` : `not valid ${dialect.id}: ${count(violations, 'fault')}${shown}`;

@@ -11,7 +11,7 @@ export const aborted: Ending = { outcome: 'aborted' };
 export const truncated: Ending = { outcome: 'truncated' };
 
 /** Stands in for `truncated` in the dialects that have no word for it. */
-export const truncatedMessage = 'The stream ended before the run did.';
+const truncatedMessage = 'The stream ended before the run did.';
 
 /** The ending that a dialect's error message stands for. */
 export function failed(message: string | undefined, code?: string): Ending {

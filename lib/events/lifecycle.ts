@@ -26,6 +26,8 @@ export class Lifecycle implements RunHost {
   readonly runs = new Map<string, OpenRun>();
   /** All that is kept of finished runs: the calls and approvals that the latest top-level one left pending. */
   private previous: (Pick<OpenRun, 'id' | 'calls' | 'approvals'> & { readonly agent: string | undefined }) | undefined;
+  /** What its sub-agents left pending, for a run that resumes one of them. */
+  private readonly suspended = new Map<string | undefined, Map<string, Call>>();
   private readonly counts = { parts: 0, held: 0 };
   private readonly between: RunSink;
   private readonly unopened = {
@@ -63,6 +65,9 @@ export class Lifecycle implements RunHost {
       moveAll(this.previous.calls, run.calls);
       moveAll(this.previous.approvals, run.approvals);
     }
+    const suspended = this.suspended.get(start.resumes);
+    if (suspended) moveAll(suspended, run.calls);
+    if (!parent && start.resumes === undefined) this.suspended.clear();
     run.accept(start);
     return run;
   }
@@ -90,8 +95,9 @@ export class Lifecycle implements RunHost {
 
   release(run: OpenRun): void {
     this.runs.delete(run.id);
-    if (run.parent) run.parent.children.delete(run);
-    else this.previous = { id: run.id, agent: run.start.agent, calls: run.calls, approvals: run.approvals };
+    run.parent?.children.delete(run);
+    if (!run.parent) this.previous = { id: run.id, agent: run.start.agent, calls: run.calls, approvals: run.approvals };
+    else if (run.calls.size > 0) this.suspended.set(run.id, run.calls);
   }
 }
 

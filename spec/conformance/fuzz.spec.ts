@@ -12,7 +12,7 @@ import { conversation, search } from '../support/arbitraries.js';
 import { framed } from '../support/clients.js';
 import { describeEachRecording } from '../support/corpus.js';
 import { dice, withBadBytes, withBadEvents, withBadField } from '../support/mutate.js';
-import { collect, encoded, settle, violations, writable } from '../support/run.js';
+import { collect, decoded, encoded, settle, summaryOf, violations, writable } from '../support/run.js';
 
 function expectSurvival(dialect, records, roll) {
   const detection = new Detection(Object.values(dialects));
@@ -20,7 +20,7 @@ function expectSurvival(dialect, records, roll) {
   violations(dialect, records);
   const { values, error } = settle(from(records).pipe(decode(dialect, { onInvalid: roll(3) ? 'skip' : 'error' })));
   if (error && !(error instanceof DecodeError || error instanceof LimitError)) throw error;
-  expect(grammarFaults(values)).toEqual([]);
+  expect(grammarFaults(values).join('\n')).toBe('');
   collect(from(values).pipe(redact(['other']), toTranscript()));
   const target = writable[roll(writable.length)];
   // What only a dialect itself has goes back to it as it came, damage and all.
@@ -46,6 +46,25 @@ it.each(writable.map((dialect) => [dialect.id, dialect]))('damaged %s is survive
   const roll = dice(search.seed);
   for (const run of fc.sample(conversation, { seed: search.seed, numRuns: 25 }))
     fuzz(dialect, encoded(dialect, run), 8, roll);
+});
+
+describe('what fuzzing has found', () => {
+  const rejected = { type: 'tool-input-error', toolCallId: 'c', toolName: 'ls', input: {}, errorText: 'No' };
+  const { arcturn, 'ai-sdk': aiSdk } = dialects;
+
+  it('a call that is stated again after its result is one call', () => {
+    const { tools } = summaryOf(aiSdk, [
+      { type: 'tool-input-start', toolCallId: 'c', toolName: 'ls' },
+      rejected,
+      rejected,
+    ]);
+    expect(tools).toEqual([{ id: 'c', name: 'ls', args: {}, isError: true }]);
+  });
+
+  it('a prompt of an unknown role gives no time that is not a number', () => {
+    const [start] = decoded(arcturn, [{ type: 'runStart', sessionId: 's', prompt: { role: 'new', timestamp: 'now' } }]);
+    expect(start).not.toHaveProperty('at');
+  });
 });
 
 describeEachRecording(({ dialect, events }) => {

@@ -1,8 +1,6 @@
-import { arbitraryConversation, arbitraryDamage, arbitraryRun } from '../../hosts/testing/arbitraries.js';
+import { arbitraryConversation } from '../../hosts/testing/arbitraries.js';
 
-export const singleRun = arbitraryRun();
 export const conversation = arbitraryConversation();
-export const damage = arbitraryDamage();
 
 /** Set `AGENT_RX_SEED`, and `AGENT_RX_RUNS` as a multiplier, to search further. */
 export const search = {

@@ -6,5 +6,3 @@ import { search } from './arbitraries.js';
 export function itConforms(dialect, options?) {
   for (const { name, run } of conformanceChecks(dialect, { ...search, ...options })) it(name, run);
 }
-
-export const itHoldsForGeneratedRuns = (dialect, showsEnding) => itConforms(dialect, { showsEnding });

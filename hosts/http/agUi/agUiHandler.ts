@@ -37,7 +37,7 @@ async function act(threads: Threads, name: ThreadName, input: RunAgentInput): Pr
   if (last?.role === 'user') {
     const prompt = { id: last.id, content: checkedPrompt(readContent(last.content).content) };
     const isNew = !(await isLatest(threads, name, prompt));
-    if (isNew) return live(await threads.prompt(name, prompt, () => historyOf(spoken.slice(0, -1))));
+    if (isNew) return live(await threads.prompt(name, prompt, { history: () => historyOf(spoken.slice(0, -1)) }));
   }
   const resumed = resume.length > 0 && (await threads.answer(name, new Map(resume.map(answerIn))));
   if (resumed) return live(resumed);

@@ -36,13 +36,18 @@ function threadIn({ pathname, searchParams }: URL): string | undefined {
   }
 }
 
-async function act(threads: Threads, name: ThreadName, { messages }: z.infer<typeof chatRequest>): Promise<Showing> {
+async function act(
+  threads: Threads,
+  name: ThreadName,
+  { messages, trigger, messageId }: z.infer<typeof chatRequest>,
+): Promise<Showing> {
   const spoken = messages.filter(({ role }) => role !== 'system');
   const last = spoken.at(-1);
   const live = (run: FoundRun) => ({ run, view: view(name, run), fromSegment: run.segment });
   if (last?.role === 'user') {
     const prompt = { id: last.id, content: checkedPrompt(contentOf(last)) };
-    return live(await threads.prompt(name, prompt, () => historyOf(spoken.slice(0, -1))));
+    const isRewound = trigger === 'regenerate-message' || messageId === last.id;
+    return live(await threads.prompt(name, prompt, { history: () => historyOf(spoken.slice(0, -1)), isRewound }));
   }
   const answers = last && answersIn(last);
   if (!answers?.size) throw new HttpError(400, "The last message must be the user's, or answer an approval.");

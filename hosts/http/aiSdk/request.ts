@@ -31,7 +31,12 @@ const part = z.looseObject({
 
 const message = z.object({ id: z.string(), role: z.enum(['system', 'user', 'assistant']), parts: z.array(part) });
 
-export const chatRequest = z.object({ id: z.string(), messages: z.array(message) });
+export const chatRequest = z.object({
+  id: z.string(),
+  messages: z.array(message),
+  trigger: z.nullish(z.string()),
+  messageId: z.nullish(z.string()),
+});
 
 type UiMessage = z.infer<typeof message>;
 type UiPart = z.infer<typeof part>;

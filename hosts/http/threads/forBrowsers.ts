@@ -30,6 +30,9 @@ export function forBrowsers(given: RunEvent, exposeErrors: boolean): RunEvent | 
       return event.level === 'info' || exposeErrors
         ? { ...event, text: event.text.replace(stackFrame, '') }
         : undefined;
+    case 'approval.decision':
+      // Unlike the user's own reason, which is not logged through here, this may be an approver's failure.
+      return compact({ ...event, reason: exposeErrors ? event.reason?.replace(stackFrame, '') : undefined });
     case 'tool.progress':
       return event.text === undefined ? undefined : compact({ ...event, details: undefined });
     case 'tool.result': {

@@ -1,6 +1,6 @@
 import type { Agent, Approval, ApprovalRequest } from '../../../lib/agent.js';
 import { failedWith } from '../../../lib/events/ending.js';
-import type { RunEvent } from '../../../lib/events/schema.js';
+import type { Outcome, RunEvent } from '../../../lib/events/schema.js';
 import { EventQueue } from '../../../lib/layers/eventQueue.js';
 import { defaultLimits } from '../../../lib/limits.js';
 import { deferred } from '../../bridges/live/outlet.js';
@@ -14,12 +14,15 @@ interface Held extends Asked {
   settle(approval: Approval): void;
 }
 
+/** How long a call's arguments may be silent before the run is parked in the middle of them. */
+const argumentsMs = 1000;
+
 /** One run of an agent, apart from any connection. It writes to the log, and is parked while it waits for approval. */
 export class HostedRun {
   readonly address: RunAddress;
   /** The ids of the approvals that have had their answer. */
   readonly answered = new Set<string>();
-  ended = false;
+  outcome: Outcome | undefined;
   prompt: Prompt | undefined;
   private readonly ending = deferred();
   private readonly settings: Settings;
@@ -29,6 +32,8 @@ export class HostedRun {
   private readonly held = new Map<string, Held>();
   /** While it is parked: what the agent has said since, for the next segment. */
   private backlog: EventQueue<RunEvent> | undefined;
+  /** The requests made while it is parked. Its client has a response to finish with first. */
+  private readonly late: (() => void)[] = [];
   private failure: unknown;
   private viewers = 0;
   private readonly heartbeat: Timer;
@@ -46,6 +51,10 @@ export class HostedRun {
 
   get done(): Promise<void> {
     return this.ending.done;
+  }
+
+  get ended(): boolean {
+    return this.outcome !== undefined;
   }
 
   get segment(): number {
@@ -91,7 +100,8 @@ export class HostedRun {
   /** Gives the answers that are for requests which it holds, and returns whether there were any. */
   answer(answers: ReadonlyMap<string, Approval>): boolean {
     const wanted = [...answers].filter(([id]) => this.held.has(id));
-    if (!this.isParked || wanted.length === 0) return false;
+    // A run that ended while it was parked has its last segment to show.
+    if (!(this.isParked || this.ended) || wanted.length === 0) return false;
     this.resume();
     for (const [id, approval] of wanted) this.settle(id, approval);
     this.wait();
@@ -108,21 +118,24 @@ export class HostedRun {
   }
 
   private readonly approve = (request: ApprovalRequest): Promise<Approval> =>
-    new Promise((settle) => {
-      if (this.isStopping || this.ended) return settle({ verdict: 'deny' });
-      this.resume();
-      const asked = this.segmenter.ask(request);
-      this.held.set(asked.id, { ...asked, settle });
-      request.signal.addEventListener('abort', () => this.held.delete(asked.id));
-      this.wait();
-    });
+    new Promise((settle) => this.ask(request, settle));
+
+  private ask(request: ApprovalRequest, settle: Held['settle']): void {
+    if (this.isStopping || this.ended || request.signal.aborted) return settle({ verdict: 'deny' });
+    if (this.isParked) return void this.late.push(() => this.ask(request, settle));
+    const asked = this.segmenter.ask(request);
+    this.held.set(asked.id, { ...asked, settle });
+    // Once its client has been asked, the answer is what gets it the rest of the run.
+    request.signal.addEventListener('abort', () => this.isParked || this.ended || this.held.delete(asked.id));
+    this.wait();
+  }
 
   private settle(id: string, approval: Approval): void {
     const held = this.held.get(id);
     if (!held) return;
     this.held.delete(id);
     this.answered.add(id);
-    this.segmenter.answer(held, approval);
+    if (!this.ended) this.segmenter.answer(held, approval);
     held.settle(approval);
   }
 
@@ -133,6 +146,7 @@ export class HostedRun {
     try {
       if (event && this.backlog) this.backlog.push(event);
       else if (event) this.segmenter.push(event);
+      if (this.held.size > 0 && /^tool\.(input|call)/.test(given.type)) this.wait();
     } catch (error) {
       this.fail(error);
     }
@@ -141,7 +155,7 @@ export class HostedRun {
   private end(given: RunEvent & { type: 'run.end' }): void {
     const end = this.failure === undefined ? given : { ...given, ...failedWith(this.failure) };
     this.resume();
-    this.ended = true;
+    this.outcome = end.outcome;
     clearInterval(this.heartbeat);
     clearTimeout(this.timer);
     this.segmenter.end(forBrowsers(end, this.settings.exposeErrors) ?? end);
@@ -161,6 +175,7 @@ export class HostedRun {
     this.backlog = undefined;
     this.segmenter.resume();
     for (let next = backlog.shift(); next; next = backlog.shift()) this.segmenter.push(next.value);
+    for (const ask of this.late.splice(0)) ask();
   }
 
   /** Sets the one timer that the run's state calls for. */
@@ -168,7 +183,7 @@ export class HostedRun {
     if (this.isParked || this.ended) return;
     clearTimeout(this.timer);
     // Requests that are made together are all in by the next turn of the event loop.
-    if (this.held.size > 0) this.timer = setTimeout(() => this.park());
+    if (this.held.size > 0) this.timer = setTimeout(() => this.park(), this.segmenter.isMidCall ? argumentsMs : 0);
     else if (this.viewers === 0) this.timer = after(this.settings.graceMs, () => this.cancel('Nobody was watching.'));
   }
 

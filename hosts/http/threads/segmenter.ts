@@ -74,6 +74,11 @@ export class Segmenter {
     this.follower.push({ type: 'tool.result', run, id: call, status, content: textContent(text) });
   }
 
+  /** Whether some call's arguments are still streaming, which the end of a segment would break off. */
+  get isMidCall(): boolean {
+    return [...this.follower.runs.values()].some(({ calls }) => [...calls.values()].some((call) => call.streaming));
+  }
+
   /** Whether an event is of the agent's top-level run. */
   isOwn({ run }: RunEvent): boolean {
     return run === undefined || run === this.agentRun;
@@ -93,7 +98,7 @@ export class Segmenter {
     const resumes = this.name;
     this.name = `${this.run}.${++this.segment}`;
     this.follower.push({ type: 'run.start', run: this.name, resumes });
-    for (const start of this.subagents.values()) this.startSubagent(start);
+    for (const start of this.subagents.values()) this.startSubagent({ ...start, resumes: start.run });
   }
 
   private pushOwn(event: RunEvent): void {

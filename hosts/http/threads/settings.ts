@@ -18,6 +18,13 @@ export interface Prompt {
   readonly content: Content[];
 }
 
+/** The conversation before a prompt, as its client has it. */
+export interface Past {
+  history(): Transcript;
+  /** Whether the client has taken messages back, to regenerate or edit one. */
+  readonly isRewound?: boolean;
+}
+
 export interface ThreadsOptions {
   /** Makes the agent of a new thread. `history` is what the client says came before, without system messages. */
   agent(thread: ThreadName & { readonly history: Transcript }): Agent | Promise<Agent>;

@@ -6,7 +6,7 @@ import { hostedAgent } from '../../bridges/live/hostedAgent.js';
 import { HttpError } from '../httpError.js';
 import { after, type Timer } from '../timers.js';
 import { HostedRun } from './hostedRun.js';
-import type { Prompt, Settings, ThreadName } from './settings.js';
+import type { Past, Prompt, Settings, ThreadName } from './settings.js';
 
 /** One conversation in this process: its agent, and its latest run. */
 export class Thread {
@@ -19,6 +19,8 @@ export class Thread {
   private readonly onExpiry: () => void;
   private made: Promise<Agent> | undefined;
   private history: Transcript = [];
+  /** Whether the host read the history in making the agent. Only then does a new one know what this one does. */
+  private takesHistory = false;
   private previous: string | undefined;
   private starting = false;
   private expiry: Timer | undefined;
@@ -43,14 +45,19 @@ export class Thread {
   }
 
   /** Starts a run. One that waits for approval is denied and ended first. */
-  async prompt(prompt: Prompt, history: () => Transcript): Promise<HostedRun> {
+  async prompt(prompt: Prompt, { history, isRewound }: Past): Promise<HostedRun> {
     const { run: earlier } = this;
     if (this.starting || (earlier && !earlier.ended && !earlier.isParked && !earlier.isStopping)) {
       throw new HttpError(409, 'This thread has a run in progress. Wait for it to end, or cancel it.');
     }
-    if (!this.made) this.seed(history());
+    if (isRewound && !this.takesHistory && earlier?.outcome === 'completed') {
+      throw new HttpError(409, "This thread's agent cannot go back to an earlier message. Start a new thread.");
+    }
+    const remakes = isRewound && this.takesHistory;
+    if (!this.made || remakes) this.seed(history());
     this.starting = true;
     await earlier?.cancel('The user sent another message.');
+    if (remakes) void this.letGo();
     this.starting = false;
     clearTimeout(this.expiry);
     const run = new HostedRun({ thread: this.key, run: crypto.randomUUID() }, this.settings, (id) =>
@@ -68,7 +75,13 @@ export class Thread {
   async release(): Promise<void> {
     await this.run?.cancel('The server is closing.');
     clearTimeout(this.expiry);
-    const agent = await this.made?.catch(() => undefined);
+    await this.letGo();
+  }
+
+  private async letGo(): Promise<void> {
+    const { made } = this;
+    this.made = undefined;
+    const agent = await made?.catch(() => undefined);
     if (agent) this.settings.onRelease({ ...this.name, agent });
   }
 
@@ -81,8 +94,20 @@ export class Thread {
 
   /** A failure to make the agent fails the run, and the next prompt tries again. */
   private async agent(): Promise<Agent> {
+    const { history } = this;
+    const read = () => {
+      this.takesHistory = true;
+      return history;
+    };
     try {
-      this.made ??= Promise.resolve(this.settings.agent({ ...this.name, history: this.history }));
+      this.made ??= Promise.resolve(
+        this.settings.agent({
+          ...this.name,
+          get history() {
+            return read();
+          },
+        }),
+      );
       this.history = [];
       return await this.made;
     } catch (error) {

@@ -1,10 +1,17 @@
 import type { Approval } from '../../../lib/agent.js';
-import type { Transcript } from '../../../lib/events/transcript.js';
+
 import { HttpError } from '../httpError.js';
 import { every } from '../timers.js';
 import type { HostedRun } from './hostedRun.js';
 import type { LogEntry, RunAddress } from './runLog.js';
-import { type Prompt, resolveSettings, type Settings, type ThreadName, type ThreadsOptions } from './settings.js';
+import {
+  type Past,
+  type Prompt,
+  resolveSettings,
+  type Settings,
+  type ThreadName,
+  type ThreadsOptions,
+} from './settings.js';
 import { Thread } from './thread.js';
 
 /** A run that can be viewed, and the segment that it has reached. */
@@ -33,14 +40,14 @@ export class Threads {
     await Promise.all([...this.threads.keys()].map((key) => this.release(key)));
   }
 
-  async prompt(name: ThreadName, prompt: Prompt, history: () => Transcript): Promise<FoundRun> {
+  async prompt(name: ThreadName, prompt: Prompt, past: Past): Promise<FoundRun> {
     const key = keyOf(name);
     await this.checkHolder(key);
     if (this.closed) throw new HttpError(503, 'The server is closing.');
     const thread = this.threads.get(key) ?? this.create(key, name);
     this.threads.delete(key);
     this.threads.set(key, thread);
-    return foundAs(await thread.prompt(prompt, history));
+    return foundAs(await thread.prompt(prompt, past));
   }
 
   /** Resumes a parked run. Gives nothing if these answers were all given before, as by a client that reconnects. */

@@ -89,7 +89,8 @@ class Grammar {
         return run.calls.add(event.id);
       case 'tool.start':
       case 'tool.progress':
-        return must(run.calls.has(event.id) || this.leftPending.has(event.id), 'its call is not pending');
+        if (this.leftPending.delete(event.id)) run.calls.add(event.id);
+        return must(run.calls.has(event.id), 'its call is not pending');
       case 'tool.result':
         return must(run.calls.delete(event.id) || this.leftPending.delete(event.id), 'its call is not pending');
       case 'approval.request':

@@ -14,7 +14,7 @@ export interface Matching {
 }
 
 /** An expected value that decides for itself what fits it. */
-export class Pattern {
+class Pattern {
   readonly differences: (actual: unknown, matching: Matching, path: string) => Difference[];
   /** How the pattern is printed in a failure. */
   readonly toJSON: () => unknown;

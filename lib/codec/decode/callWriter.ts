@@ -84,6 +84,10 @@ export class CallWriter {
 
   /** Ends a streaming call with its final name and arguments. Its id stays as it was announced. */
   complete(call: Call, whole: WholeCall): Call {
+    if (!this.run.state.calls.has(call.id)) {
+      this.run.report.repair('stray-event', 'A tool call was stated again after its result, and was dropped.');
+      return call;
+    }
     if (!this.named(whole.id).includes(call.id)) this.use(whole.id).ids.push(call.id);
     this.run.emit({ type: 'tool.call', ...whole, id: call.id, sourceId: call.start.sourceId });
     return call;

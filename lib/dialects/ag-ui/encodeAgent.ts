@@ -255,7 +255,7 @@ export class AgentWriter {
       last = {
         type: 'SUBAGENT_FINISHED',
         subagentRunId: tag,
-        outcome: interrupts.length > 0 ? suspended : given,
+        outcome: interrupts.length > 0 || (event.pending && !form.finished) ? suspended : given,
         result,
       };
     } else {

@@ -122,7 +122,8 @@ class AgentReader {
   private startRun({ sessionId, prompt }: EventOf<'runStart'>): void {
     this.flush();
     this.response.errorCode = undefined;
-    this.stream.at = prompt.timestamp;
+    // A message of a role that we do not know has had none of its fields checked.
+    if (typeof prompt.timestamp === 'number') this.stream.at = prompt.timestamp;
     // A sub-agent's run began at `subagentStart`.
     const { open } = this.lane;
     const begun = this.parent && open?.state.steps === 0 && !open.endsAs ? open : undefined;

@@ -7,11 +7,11 @@ import { agents, until } from '../http/support.js';
 
 const { initialize, session } = acp.methods.agent;
 
-function serving(name) {
+function serving(name, beforeSession = () => {}) {
   const world = createWorld();
   const [toAgent, toClient] = [new TransformStream(), new TransformStream()];
   const stream = acp.ndJsonStream(toClient.writable, toAgent.readable);
-  const server = serveAcp({ agent: () => agents[name](world), stream });
+  const server = serveAcp({ agent: () => beforeSession() ?? agents[name](world), stream });
   onTestFinished(() => server.close());
   return { world, server, stream: acp.ndJsonStream(toAgent.writable, toClient.readable) };
 }
@@ -129,6 +129,14 @@ describe('fromAcpAgent', () => {
       outcomes.push(summaryOfRuns(await all(agent.run(prompt, { signal: options?.signal }))).outcome);
     }
     expect([outcomes, world.aborts]).toEqual([['aborted', 'error', 'completed'], 1]);
+  });
+
+  it('asks again for a session that could not be opened', async () => {
+    const refusals = [Promise.reject(new Error('Not yet'))];
+    refusals[0].catch(() => {});
+    const agent = fromAcpAgent(serving('pi', () => refusals.pop()).stream);
+    await all(agent.run('chat')).catch(() => {});
+    expect([refusals, summaryOfRuns(await all(agent.run('chat'))).outcome]).toEqual([[], 'completed']);
   });
 
   it('does not show a lost connection as a success', async () => {

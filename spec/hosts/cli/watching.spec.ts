@@ -192,6 +192,10 @@ describe('convert', () => {
   });
 });
 
+it('check does not call an empty file valid', () => {
+  expect(cli.run(['check', '--from', 'pi'])).toMatchObject({ status: 1, stdout: '' });
+});
+
 it.each(['show', 'view', 'record', 'replay'])('%s --help has an example', (name) => {
   expect(cli.run([name, '--help']).stdout).toContain(`Example:\n  agent-rx ${name} `);
 });

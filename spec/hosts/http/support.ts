@@ -29,7 +29,7 @@ export const agents = {
   },
 };
 
-export const identify = (request) => request.headers.get('x-user');
+const identify = (request) => request.headers.get('x-user');
 export const handlers = { 'ag-ui': agUiHandler, 'ai-sdk': aiSdkHandler };
 
 /** One handler, and a `fetch` that goes straight to it as `ann`. */
@@ -83,6 +83,7 @@ export const clients = {
     let last: object | undefined;
     return {
       errors,
+      agent,
       send(content) {
         agent.addMessage({ id: crypto.randomUUID(), role: 'user', content });
         last = undefined;
@@ -124,6 +125,7 @@ export const clients = {
       chat.lastMessage.parts.filter(({ state }) => state === 'approval-requested').map(({ approval }) => approval.id);
     return {
       errors,
+      chat,
       send: (text) => chat.sendMessage({ text }),
       questions,
       async answer(verdicts) {

@@ -1,11 +1,10 @@
 import { lastValueFrom, toArray } from 'rxjs';
 import { deferred } from '../../../../hosts/bridges/live/outlet.js';
 import { whenAborted } from '../../../../lib/layers/flow.js';
-import { ofType } from '../../../support/run.js';
 
 export const all = (events) => lastValueFrom(events.pipe(toArray()));
 export const types = (events) => events.map((event) => event.type ?? event.kind);
-export const textIn = (events) => ofType(events, 'text.delta').reduce((whole, { text }) => whole + text, '');
+
 export const never = () => new Promise(() => {});
 export const allow = () => ({ verdict: 'allow' });
 export const deny = () => ({ verdict: 'deny', reason: 'Not that one.' });

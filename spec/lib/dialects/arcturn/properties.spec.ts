@@ -1,5 +1,5 @@
 import { describe } from 'vitest';
 import { arcturn } from '../../../../lib/dialects/index.js';
-import { itHoldsForGeneratedRuns } from '../../../support/properties.js';
+import { itConforms } from '../../../support/properties.js';
 
-describe('arcturn', () => itHoldsForGeneratedRuns(arcturn, (read) => read.at(-1).type === 'runEnd'));
+describe('arcturn', () => itConforms(arcturn, { showsEnding: (read) => read.at(-1).type === 'runEnd' }));

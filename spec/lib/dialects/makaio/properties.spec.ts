@@ -1,6 +1,6 @@
 import { describe } from 'vitest';
 import { makaio } from '../../../../lib/dialects/index.js';
-import { itHoldsForGeneratedRuns } from '../../../support/properties.js';
+import { itConforms } from '../../../support/properties.js';
 
 describe('makaio', () =>
-  itHoldsForGeneratedRuns(makaio, (read) => read.some(({ subject }) => subject === 'agent.turn.completed')));
+  itConforms(makaio, { showsEnding: (read) => read.some(({ subject }) => subject === 'agent.turn.completed') }));
