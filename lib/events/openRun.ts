@@ -1,9 +1,10 @@
-import { quote, type Reporter } from '../diagnostics.js';
-import { compact, copyJson, parseJson } from '../json.js';
+import type { Reporter } from '../diagnostics.js';
+import { compact } from '../json.js';
 import type { Limits } from '../limits.js';
 import { cutsParts, truncated } from './ending.js';
-import type { DeltaType, RunEvent, RunEventOf, ToolStatus } from './schema.js';
-import { type Block, Call, Part, type PartKind, type RunState, type Step } from './state.js';
+import { OpenTools } from './openTools.js';
+import type { DeltaType, RunEvent, RunEventOf } from './schema.js';
+import { type Block, type Call, Part, type PartKind, type RunState, type Step } from './state.js';
 import { addUsage, isUnreported } from './usage.js';
 
 export type RunSink = (event: RunEvent, subject?: Block | Step) => void;
@@ -23,16 +24,6 @@ export interface RunHost {
   release(run: OpenRun): void;
 }
 
-type ToolEvent = RunEventOf<'tool.start' | 'tool.progress' | 'tool.result' | 'approval.request' | 'approval.decision'>;
-
-// A result settles an approval that is still open. Only a tool that ran to success proves a yes.
-const impliedVerdicts = {
-  succeeded: 'allow',
-  denied: 'deny',
-  failed: 'cancelled',
-  cancelled: 'cancelled',
-} as const satisfies Record<ToolStatus, string>;
-
 /** The order rules of one run. Whatever it accepts, what it passes on is well-formed. */
 export class OpenRun implements RunState {
   readonly id: string;
@@ -46,7 +37,7 @@ export class OpenRun implements RunState {
   readonly parts = new Map<string, Part>();
   step: Step | undefined;
   steps = 0;
-  private waiting: ToolEvent[] = [];
+  readonly tools: OpenTools;
   private lateUsage: RunEventOf<'usage'> | undefined;
   private readonly host: RunHost;
   private readonly emit: RunSink;
@@ -58,6 +49,7 @@ export class OpenRun implements RunState {
     this.depth = parent ? parent.depth + 1 : 0;
     this.host = host;
     this.emit = host.sinkFor(this);
+    this.tools = new OpenTools(this, host, this.emit);
   }
 
   /** The step in progress, while its model is still answering. */
@@ -70,16 +62,16 @@ export class OpenRun implements RunState {
     switch (event.type) {
       case 'text.delta': this.append('text', event); break;
       case 'reasoning.delta': this.append('reasoning', event); break;
-      case 'tool.input.delta': this.appendInput(event); break;
+      case 'tool.input.delta': this.tools.appendInput(event); break;
       case 'text.start': this.openPart('text', event); break;
       case 'reasoning.start': this.openPart('reasoning', event); break;
       case 'text.end': case 'reasoning.end': this.closePart(event); break;
       case 'signature': this.sign(event); break;
-      case 'tool.input.start': this.openInput(event); break;
-      case 'tool.input.cut': this.cutInput(event); break;
-      case 'tool.call': this.request(event); break;
+      case 'tool.input.start': this.tools.openInput(event); break;
+      case 'tool.input.cut': this.tools.cutInput(event); break;
+      case 'tool.call': this.tools.request(event); break;
       case 'approval.request': case 'approval.decision':
-      case 'tool.start': case 'tool.progress': case 'tool.result': this.runTool(event); break;
+      case 'tool.start': case 'tool.progress': case 'tool.result': this.tools.runTool(event); break;
       case 'step.start': this.startStep(event); break;
       case 'response.end': this.endResponse(event); break;
       case 'step.end': this.endStep(event); break;
@@ -112,10 +104,7 @@ export class OpenRun implements RunState {
     step.response = event;
     nameModel(step, event);
     this.emit(event, step);
-    const { waiting } = this;
-    this.waiting = [];
-    this.host.count('held', -waiting.length);
-    for (const held of waiting) this.runTool(held);
+    this.tools.release();
   }
 
   private endStep(event: RunEventOf<'step.end'>): void {
@@ -186,119 +175,13 @@ export class OpenRun implements RunState {
   }
 
   /** Ends a block that its source left open. */
-  private finish(block: Block, cut: boolean): void {
+  finish(block: Block, cut: boolean): void {
     if (block.kind === 'call' ? !block.streaming : !block.open) return;
     if (!cut) this.host.report.repair('missing-end', `A ${block.kind} block was left open; it was ended.`);
     const address = { run: this.id, id: block.id };
     if (block.kind !== 'call') this.closePart({ type: `${block.kind}.end`, ...address, ...(cut && { cut }) });
-    else if (cut) this.cutInput({ type: 'tool.input.cut', ...address });
-    else this.requestStreamed(block);
-  }
-
-  private addCall(start: Call['start']): Call {
-    const { blocks } = this.respond();
-    this.host.count('parts', 1);
-    const call = new Call(start, blocks.length);
-    blocks.push(call);
-    this.calls.set(call.id, call);
-    return call;
-  }
-
-  private openInput(event: RunEventOf<'tool.input.start'>): void {
-    if (this.calls.has(event.id)) this.stray(event);
-    else this.emit(event, this.addCall(event));
-  }
-
-  private appendInput(event: RunEventOf<'tool.input.delta'>): void {
-    if (event.text === '') return;
-    const call = this.calls.get(event.id);
-    if (!call?.streaming) return this.stray(event);
-    this.grow(call, event);
-  }
-
-  private cutInput(event: RunEventOf<'tool.input.cut'>): void {
-    const call = this.calls.get(event.id);
-    if (!call?.streaming) return this.stray(event);
-    call.streaming = false;
-    call.cut = true;
-    this.host.count('parts', -1);
-    this.emit(event, call);
-  }
-
-  private request(event: RunEventOf<'tool.call'>): void {
-    const call = this.calls.get(event.id) ?? this.addCall(event);
-    if (!call.streaming) return this.stray(event);
-    call.streaming = false;
-    call.name = event.name;
-    call.args = event.args;
-    call.malformed = event.malformed;
-    call.signature = event.signature ?? call.signature;
-    this.host.count('parts', -1);
-    this.emit(event, call);
-  }
-
-  /** Makes a call of the fragments alone, with one exact parse. */
-  requestStreamed({ id, name, input, start }: Call): void {
-    const parsed = input.trim() === '' ? {} : parseJson(input);
-    const malformed = parsed === undefined ? input : undefined;
-    if (malformed !== undefined) {
-      this.host.report.repair('malformed-arguments', `The arguments of call ${quote(id)} are not JSON.`);
-    }
-    const args = parsed === undefined ? {} : copyJson(parsed, this.host.limits);
-    const { sourceId, server } = start;
-    this.request(compact({ type: 'tool.call', run: this.id, id, sourceId, name, args, malformed, server }));
-  }
-
-  /** The call that a tool event names: one of this run's, or one that the previous run left pending. */
-  findCall(id: string): Call | undefined {
-    const call = this.calls.get(id) ?? this.host.adopt(id, this.start.agent);
-    if (call) this.calls.set(id, call);
-    return call;
-  }
-
-  private runTool(event: ToolEvent): void {
-    if (this.host.strictOrder && this.responding) {
-      this.host.count('held', 1);
-      this.waiting.push(event);
-      return;
-    }
-    const call = this.findCall('call' in event ? event.call : event.id);
-    if (!call) return this.stray(event);
-    this.finish(call, false);
-    if (this.advance(call, event)) this.emit(event, call);
-    else this.stray(event);
-  }
-
-  /** Applies a tool event to its call, unless it repeats one. */
-  private advance(call: Call, event: ToolEvent): boolean {
-    switch (event.type) {
-      case 'approval.request':
-        if (this.approvals.has(event.id)) return false;
-        this.approvals.set(event.id, event);
-        return true;
-      case 'approval.decision':
-        call.edited = event.args ?? call.edited;
-        return this.approvals.delete(event.id) || this.host.settle(event.id);
-      case 'tool.start':
-        if (call.started) return false;
-        call.started = true;
-        call.edited = event.args ?? call.edited;
-        return true;
-      case 'tool.progress':
-        if (!call.started) this.runTool({ type: 'tool.start', run: this.id, id: call.id });
-        call.output = (event.replace ? '' : call.output) + (event.text ?? '');
-        return true;
-      case 'tool.result':
-        this.decideApprovals(impliedVerdicts[event.status], call.id);
-        return this.calls.delete(call.id);
-    }
-  }
-
-  private decideApprovals(verdict: RunEventOf<'approval.decision'>['verdict'], only?: string): void {
-    for (const { id, call } of this.approvals.values()) {
-      if ((only ?? call) !== call) continue;
-      this.runTool({ type: 'approval.decision', run: this.id, id, call, verdict, implied: true });
-    }
+    else if (cut) this.tools.cutInput({ type: 'tool.input.cut', ...address });
+    else this.tools.requestStreamed(block);
   }
 
   private end({ pending: _, ...event }: RunEventOf<'run.end'>): void {
@@ -309,7 +192,7 @@ export class OpenRun implements RunState {
     }
     if (this.lateUsage) this.respond();
     if (this.responding) this.endResponse(compact({ type: 'response.end', run: this.id, stop, error }));
-    if (stop) this.decideApprovals('cancelled');
+    if (stop) this.tools.decideApprovals('cancelled');
     if (this.step) this.endStep({ type: 'step.end', run: this.id });
     for (const { id, cut } of this.calls.values()) if (cut) this.calls.delete(id);
     const calls = [...this.calls.keys()];
@@ -317,7 +200,7 @@ export class OpenRun implements RunState {
     this.emit(calls.length > 0 ? { ...event, pending: { calls, approvals: [...this.approvals.keys()] } } : event);
   }
 
-  private stray(event: RunEvent): void {
+  stray(event: RunEvent): void {
     this.host.report.repair(
       'stray-event',
       `A ${event.type} event repeats another or has nothing open; it was dropped.`,

@@ -74,7 +74,7 @@ export function call(name: string, args?: Json, options: CallOptions = {}): Move
   return new Move([{ type: 'tool.call', name, args, ...options }], (actor) => {
     actor.pause();
     const open = streaming(actor, name);
-    if (open && args === undefined) return actor.run.requestStreamed(open);
+    if (open && args === undefined) return actor.run.tools.requestStreamed(open);
     const id = open?.id ?? options.id ?? actor.ids('call');
     actor.emit({ type: 'tool.call', ...options, id, name, args: args === undefined ? {} : args });
   });

@@ -96,7 +96,7 @@ export class CallWriter {
   /** Ends a streaming call, whose arguments are then parsed from its fragments. */
   close(key: Key): void {
     const call = this.identify(key);
-    if (call?.streaming) this.run.state.requestStreamed(call);
+    if (call?.streaming) this.run.state.tools.requestStreamed(call);
   }
 
   /** Ends a streaming call whose arguments were broken off. */
@@ -132,7 +132,7 @@ export class CallWriter {
   find(sourceId: string): Call | undefined {
     const { state } = this.run;
     const ids = this.uses.get(sourceId)?.ids;
-    if (!ids) return this.taken.has(sourceId) ? undefined : state.findCall(sourceId);
+    if (!ids) return this.taken.has(sourceId) ? undefined : state.tools.findCall(sourceId);
     const id = ids.find((candidate) => state.calls.has(candidate));
     return id === undefined ? undefined : state.calls.get(id);
   }

@@ -89,7 +89,7 @@ export class CallReader {
     if (!run || !call?.streaming) {
       if (!call?.cut) this.stray('A tool call that was not open was ended.');
     } else if (marks.cut) run.emit({ type: 'tool.input.cut', id: call.id });
-    else if (marks.args === undefined) run.state.requestStreamed(call);
+    else if (marks.args === undefined) run.state.tools.requestStreamed(call);
     else {
       const { args, name = call.name } = marks;
       const malformed = marks.malformed ? call.input : undefined;
@@ -143,7 +143,8 @@ export class CallReader {
     const { name = unknownName, args = {} } = left ?? earlier ?? {};
     const tag = given ?? owner;
     const run = this.runOf(tag);
-    if (left && tag === undefined && run.state.findCall(left.id) === left) return this.keep(toolCallId, run, left, tag);
+    if (left && tag === undefined && run.state.tools.findCall(left.id) === left)
+      return this.keep(toolCallId, run, left, tag);
     run.report.repair('unknown-call', 'A tool event named a call from before this run; the call was made again.');
     // Its client has the call already, so a trip back to AG-UI must not state it.
     const call = run.calls.request({ id: toolCallId, name, args, form: { toolCallId, unstated: true } });
