@@ -5,10 +5,11 @@ import { failStage } from '../../lib/codec/stage.js';
 import { dialects } from '../../lib/dialects/index.js';
 import { isRecordingHeader } from '../../lib/events/recording.js';
 import { type Limits, resolveLimits } from '../../lib/limits.js';
+import { messageOf } from '../../lib/messageOf.js';
 import { ControlRecord } from '../../lib/wire/control.js';
 import { RecordReader, slices } from '../../lib/wire/recordReader.js';
 import { type Consumer, recording, type Source } from './source.js';
-import { causeOf, messageOf } from './terminal.js';
+import { causeOf } from './terminal.js';
 
 export interface InputOptions {
   readonly from?: Dialect;

@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from 'commander';
 import { type Limits, resolveLimits } from '../../lib/limits.js';
-import { messageOf } from './terminal.js';
+import { messageOf } from '../../lib/messageOf.js';
 
 export function addLimit(setting: string, earlier: Partial<Limits> | undefined): Partial<Limits> {
   const [, name, value] = /^(\w+)=(\d+)$/.exec(setting) ?? [];

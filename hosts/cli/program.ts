@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError, Option } from 'commander';
 import { defaultLimits } from '../../lib/limits.js';
+import { messageOf } from '../../lib/messageOf.js';
 import { check } from './check.js';
 import { convert } from './convert.js';
 import { listDialects, sourceDialect, targetDialect } from './dialects.js';
@@ -10,7 +11,7 @@ import { record } from './record.js';
 import { replay } from './replay.js';
 import { show } from './show.js';
 import { summary } from './summary.js';
-import { messageOf, oneLine } from './terminal.js';
+import { oneLine } from './terminal.js';
 
 /** Runs the command line, and returns its exit code. A fault is one line on standard error, never a stack trace. */
 export async function main(args: readonly string[]): Promise<number> {

@@ -3,13 +3,14 @@ import { createServer } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import type { Agent } from '../../lib/agent.js';
 import { fromAsyncIterable } from '../../lib/layers/fromAsyncIterable.js';
+import { messageOf } from '../../lib/messageOf.js';
 import { agUiHandler, aiSdkHandler, createThreads } from '../http/index.js';
 import { Input } from './input.js';
 import { localOnly } from './localOnly.js';
 import { type Cue, cueing, Pacer } from './playback.js';
 import type { ReplayOptions } from './replay.js';
 import { decoderFor } from './source.js';
-import { count, messageOf, oneLine } from './terminal.js';
+import { count, oneLine } from './terminal.js';
 
 const handlers = new Map([
   ['ag-ui', agUiHandler],

@@ -1,3 +1,5 @@
+import { messageOf } from '../../lib/messageOf.js';
+
 const controls = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
 
 /** Text from a stream, with whatever could drive a terminal written as an escape. Valid JSON stays valid. */
@@ -11,10 +13,6 @@ export function oneLine(text: string): string {
 
 export function count(amount: number, singular: string, plural = `${singular}s`): string {
   return `${amount} ${amount === 1 ? singular : plural}`;
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }
 
 /** The cause in a system error's message, without its code and the call that met it. */

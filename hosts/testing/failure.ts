@@ -1,3 +1,4 @@
+import { messageOf } from '../../lib/messageOf.js';
 import { printable } from './diagram/labels.js';
 
 /** Every assertion of the kit fails with this, which is all that a test runner needs. */
@@ -14,5 +15,5 @@ export function assertNone(heading: string, faults: readonly string[]): void {
 
 /** The same failure, with the case that it happened in said first. */
 export function inContext(context: string, cause: unknown): AssertionFailure {
-  return new AssertionFailure(`${context}\n${cause instanceof Error ? cause.message : String(cause)}`, { cause });
+  return new AssertionFailure(`${context}\n${messageOf(cause)}`, { cause });
 }

@@ -1,4 +1,5 @@
 import type * as z from 'zod/mini';
+import { messageOf } from '../messageOf.js';
 
 /** What every failure on the bus extends. It names the subject, and its text holds no payload. */
 export class BusError extends Error {
@@ -50,6 +51,6 @@ export class HandlerError extends BusError {
   override readonly name = 'HandlerError';
 
   constructor(subject: string, cause: unknown) {
-    super(subject, `the handler failed. ${cause instanceof Error ? cause.message : String(cause)}`, { cause });
+    super(subject, `the handler failed. ${messageOf(cause)}`, { cause });
   }
 }

@@ -32,11 +32,6 @@ export class Translation<Event, Options> implements Stage<unknown> {
     this.decoding = new Decoding(from, options, (event) => encoding.push(event));
   }
 
-  /** How many records were events of the source dialect. */
-  get known(): number {
-    return this.decoding.known;
-  }
-
   push(record: unknown): void {
     this.decoding.push(record);
   }

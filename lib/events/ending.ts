@@ -1,3 +1,4 @@
+import { messageOf } from '../messageOf.js';
 import type { Failure, Outcome, StopReason } from './schema.js';
 
 /** How a run ended. */
@@ -25,7 +26,7 @@ export function failureMessage(ending: Ending): string {
 }
 
 export function failedWith(error: unknown): Ending {
-  return { outcome: 'error', error: { message: error instanceof Error ? error.message : String(error) } };
+  return { outcome: 'error', error: { message: messageOf(error) } };
 }
 
 /** Whether a response was broken off, rather than ended by the model. */

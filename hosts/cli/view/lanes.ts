@@ -1,4 +1,4 @@
-import { Follower, rootOf } from '../../../lib/events/follower.js';
+import { Follower } from '../../../lib/events/follower.js';
 import type { OpenRun, RunSink } from '../../../lib/events/openRun.js';
 import type { RunEvent } from '../../../lib/events/schema.js';
 import { Call, Part } from '../../../lib/events/state.js';
@@ -29,7 +29,7 @@ export class Lanes {
   }
 
   private sinkFor(run: OpenRun | undefined): RunSink {
-    if (run && run !== rootOf(run)) return this.subagentSink(run);
+    if (run?.parent) return this.subagentSink(run);
     const open = new Map<unknown, Placed>();
     const touch = (key: unknown, tone: Tone, name: string) => {
       const placed = open.get(key) ?? this.place(tone, name);

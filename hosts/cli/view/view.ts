@@ -3,10 +3,11 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import { messageOf } from '../../../lib/messageOf.js';
 import type { ViewData } from '../../viewer/data.js';
 import { Input, type InputOptions } from '../input.js';
 import { Output } from '../output.js';
-import { count, messageOf } from '../terminal.js';
+import { count } from '../terminal.js';
 import { Inspection, type InspectOptions } from './inspection.js';
 
 export async function view(

@@ -1,3 +1,4 @@
+import { setTimeout as pause } from 'node:timers/promises';
 import { NEVER, Observable, of, throwError } from 'rxjs';
 import { describe, expect, it, vi } from 'vitest';
 import { createThreads, memoryRunLog } from '../../../hosts/http/index.js';
@@ -5,7 +6,6 @@ import { agentOf } from '../bus/support.js';
 import { agents, approvalIn, clients, framesOf, handlers, requests, served, until } from './support.js';
 
 const url = 'http://127.0.0.1/chat?threadId=one';
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const statusAndText = async (pending) => {
   const response = await pending;
   return [response.status, await response.text()];

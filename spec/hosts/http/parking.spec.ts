@@ -1,9 +1,8 @@
 // What an agent may do while its run waits for approval, as the real clients see it.
+import { setTimeout as pause } from 'node:timers/promises';
 import { Observable } from 'rxjs';
 import { describe, expect, it } from 'vitest';
 import { agents, clients, served } from './support.js';
-
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 function playing(play) {
   const run = (_, { approve, signal }) =>
