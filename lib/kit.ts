@@ -24,7 +24,7 @@ export { type Capability, hasDetails } from './codec/encode/capabilities.js';
 export { finalContent } from './codec/encode/finalContent.js';
 export type { Encoder, EncoderContext, Output, RunTable } from './codec/encode/output.js';
 export { byKind, type KindUnion, sameRow, typed, typesOf } from './codec/schemas.js';
-export { dispatch, ignore, type Table } from './codec/table.js';
+export { dispatch, dispatcher, ignore, type Table } from './codec/table.js';
 export { asObject, inCallOrder, markStatus, readStatus, safeArgs } from './codec/tools.js';
 export { aborted, completed, type Ending, failed, failureMessage, isInterruption, truncated } from './events/ending.js';
 export {

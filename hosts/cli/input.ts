@@ -65,9 +65,9 @@ export class Input {
       for (const { record, line } of this.undetected.splice(0)) this.handle(consumer, record, line);
       return consumer;
     };
-    const reader = new RecordReader(resolveLimits(this.options.limit), (record) => {
-      if (consumer) return this.handle(consumer, record, reader.line);
-      this.undetected.push({ record, line: reader.line });
+    const reader = new RecordReader(resolveLimits(this.options.limit), (record, line) => {
+      if (consumer) return this.handle(consumer, record, line);
+      this.undetected.push({ record, line });
       const detected =
         this.undetected.length === 1 && isRecordingHeader(record) ? recording : this.detection.push(record);
       if (detected || this.undetected.length >= recordsToDetect) begin(detected ?? this.bestGuess());

@@ -1,3 +1,5 @@
+import { LatestLookup } from '../latestLookup.js';
+
 /** One row for each variant of a union, keyed by its tag. A missing row fails to compile. */
 export type Table<Event, Tag extends keyof Event> = {
   readonly [Type in Event[Tag] & string]: (event: Extract<Event, Record<Tag, Type>>) => void;
@@ -13,4 +15,10 @@ export function ignore(): void {}
 export function dispatch(table: AnyTable, type: string, event: object): void {
   // TypeScript cannot tie a row to its event through a key that is only known at run time.
   table[type]?.(event as never);
+}
+
+/** {@link dispatch} by the `type` of each event, where that was parsed and is no constant of the program. */
+export function dispatcher(table: AnyTable): (event: { readonly type: string }) => void {
+  const rows = new LatestLookup((type: string) => table[type]);
+  return (event) => rows.get(event.type)?.(event as never);
 }

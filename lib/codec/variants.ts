@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { $ZodDiscriminatedUnion, $ZodLiteral, $ZodObject, type $ZodType } from 'zod/v4/core';
 import { isJsonObject, type JsonObject } from '../json.js';
+import { LatestLookup } from '../latestLookup.js';
 import { Validator } from '../validator.js';
 import type { EventSchema } from './schemas.js';
 
@@ -77,7 +78,7 @@ export class Variants {
   private readonly bodyField: string | undefined;
   private readonly options: ReadonlyMap<unknown, $ZodObject>;
   private readonly built = new Map<unknown, Entry>();
-  private latest: { readonly type?: unknown; readonly entry?: Entry } = {};
+  private readonly entries = new LatestLookup((type) => this.built.get(type) ?? this.build(type));
 
   /** Shared by every stream in the process, as what has been compiled is. */
   static of(schema: EventSchema, bodyField: string | undefined): Variants {
@@ -101,10 +102,7 @@ export class Variants {
 
   /** The variant that an event claims to be, or `undefined` when its type, or its body's, is one we do not know. */
   find(event: JsonObject): Variant | undefined {
-    const type = this.kindOf(event);
-    // Events come in runs of one kind, and comparing a parsed string is cheaper than hashing it.
-    if (type !== this.latest.type) this.latest = { type, entry: this.built.get(type) ?? this.build(type) };
-    const found = this.latest.entry;
+    const found = this.entries.get(this.kindOf(event));
     if (!found?.nested) return found?.whole;
     const { field, tag, variants } = found.nested;
     const body = event[field];
@@ -134,7 +132,7 @@ interface Entry {
 interface Nested {
   readonly field: string;
   readonly tag: string;
-  readonly variants: ReadonlyMap<unknown, Variant>;
+  readonly variants: LatestLookup<unknown, Variant>;
 }
 
 function nest(whole: Variant, field: string, body: $ZodDiscriminatedUnion): Nested {
@@ -145,7 +143,7 @@ function nest(whole: Variant, field: string, body: $ZodDiscriminatedUnion): Nest
       new Variant(whole.type, `${whole.name}/${type}`, z.object({ ...shapeOf(whole.schema), [field]: option }), field),
     );
   }
-  return { field, tag: body._zod.def.discriminator, variants };
+  return { field, tag: body._zod.def.discriminator, variants: new LatestLookup((type) => variants.get(type)) };
 }
 
 function optionsByTag(union: $ZodDiscriminatedUnion): Map<unknown, $ZodObject> {

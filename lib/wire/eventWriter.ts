@@ -7,7 +7,7 @@ import { sliceLength } from './recordReader.js';
  */
 export class EventWriter {
   private readonly framing: Dialect['framing'];
-  private waiting: unknown[] = [];
+  private readonly events: unknown[] = [];
   private next = 0;
   private trailer = '';
 
@@ -16,8 +16,13 @@ export class EventWriter {
   }
 
   readonly push = (event: unknown): void => {
-    this.waiting.push(event);
+    this.events.push(event);
   };
+
+  /** How many events have not been taken. */
+  get waiting(): number {
+    return this.events.length - this.next;
+  }
 
   /** Says that no more events will come. */
   end(): void {
@@ -27,14 +32,14 @@ export class EventWriter {
   /** The next batch of whole records; empty when none is waiting. */
   take(): string {
     let text = '';
-    for (; this.next < this.waiting.length && text.length < sliceLength; this.next++) {
-      const json = JSON.stringify(this.waiting[this.next]);
-      this.waiting[this.next] = undefined;
+    for (; this.next < this.events.length && text.length < sliceLength; this.next++) {
+      const json = JSON.stringify(this.events[this.next]);
+      this.events[this.next] = undefined;
       text += this.framing === 'jsonl' ? `${json}\n` : `data: ${json}\n\n`;
     }
-    if (this.next < this.waiting.length) return text;
+    if (this.next < this.events.length) return text;
     text += this.trailer;
-    this.waiting.length = 0;
+    this.events.length = 0;
     this.next = 0;
     this.trailer = '';
     return text;

@@ -87,16 +87,10 @@ async function pump<Item>(
 }
 
 /** A stream's own iterator makes `return` wait for a pending read; cancelling its reader does not. */
-function iteratorOf<Item>(stream: ReadableStream<Item>): AsyncIterator<Item> {
+function iteratorOf<Item>(stream: ReadableStream<Item>) {
   const reader = stream.getReader();
   return {
-    next: async () => {
-      const read = await reader.read();
-      return read.done ? { done: true, value: undefined } : read;
-    },
-    return: async () => {
-      await reader.cancel();
-      return { done: true, value: undefined };
-    },
+    next: () => reader.read(),
+    return: () => reader.cancel(),
   };
 }

@@ -4,16 +4,12 @@ import { resolveLimits } from '../limits.js';
 import { EventWriter } from './eventWriter.js';
 import { type Chunk, RecordReader, slices } from './recordReader.js';
 
-/** A chunk that has been written and not yet translated to its end. */
-interface Write {
-  readonly slices: Iterator<Chunk, void>;
-  resolve(): void;
-  reject(reason: unknown): void;
-}
+/** How many events may wait for the reader before the input is left to wait too. */
+const mostWaiting = 256;
 
 /**
- * Translates bytes to bytes: any framing in, and the target's usual one out. Input is translated only as the output
- * is read, so a stalled reader stalls the source. After a failure the output still closes its runs, and then errors.
+ * Translates bytes to bytes: any framing in, and the target's usual one out. Input is translated just ahead of the
+ * output being read, so a stalled reader stalls the source. After a failure the output still closes its runs, and then errors.
  *
  * @example
  * response.body.pipeThrough(translateStream(pi, arcturn));
@@ -33,13 +29,16 @@ export function translateStream(
   const translation = new Translation(from, to, options, writer.push);
   const reader = new RecordReader(resolveLimits(options.limits), (record) => translation.push(record));
   let input: WritableStreamDefaultController;
-  let write: Write | undefined;
+  let output: ReadableStreamDefaultController<Uint8Array>;
+  /** What is left of the chunk being written, last slice first, and the write that waits for it. */
+  let unread: Chunk[] = [];
+  let write: { resolve(): void; reject(reason: unknown): void } | undefined;
   let ending: { failure?: { error: unknown } } | undefined;
-  let wake = () => {};
+  let wanted = false;
 
   function stopInput(error: unknown): void {
+    unread = [];
     write?.reject(error);
-    write = undefined;
     input.error(error);
   }
 
@@ -50,58 +49,68 @@ export function translateStream(
     stopInput(error);
   }
 
-  function attempt(action: () => void): void {
+  function translateSome(): void {
     try {
-      action();
+      while (unread.length > 0 && writer.waiting < mostWaiting) reader.push(unread.pop() ?? '');
     } catch (error) {
       fail(error);
     }
+    if (unread.length > 0) return;
+    write?.resolve();
+    write = undefined;
   }
 
-  function advance(current: Write): void {
-    const slice = current.slices.next();
-    if (!slice.done) return attempt(() => reader.push(slice.value));
-    write = undefined;
-    current.resolve();
+  function answerReader(): void {
+    const text = wanted ? writer.take() : '';
+    if (!wanted || (text === '' && !ending)) return;
+    wanted = false;
+    if (text !== '') output.enqueue(encoder.encode(text));
+    else if (ending?.failure) output.error(ending.failure.error);
+    else output.close();
+  }
+
+  function end(failure?: { error: unknown }): void {
+    try {
+      reader.complete();
+      if (failure) throw failure.error;
+      translation.complete();
+      writer.end();
+      ending = {};
+    } catch (error) {
+      fail(failure ? failure.error : error);
+    }
+    answerReader();
   }
 
   const writable = new WritableStream<Chunk>({
     start(controller) {
       input = controller;
     },
-    write: (chunk) =>
-      new Promise((resolve, reject) => {
-        write = { slices: slices(chunk), resolve, reject };
-        wake();
-      }),
-    close() {
-      ending = {};
-      attempt(() => {
-        reader.complete();
-        translation.complete();
-        writer.end();
-      });
-      wake();
+    write(chunk) {
+      unread = slices(chunk).reverse();
+      translateSome();
+      answerReader();
+      if (ending?.failure) throw ending.failure.error;
+      return unread.length > 0 ? new Promise((resolve, reject) => (write = { resolve, reject })) : undefined;
     },
-    abort(reason) {
-      attempt(() => reader.complete());
-      fail(reason);
-      wake();
-    },
+    close: () => end(),
+    abort: (error) => end({ error }),
   });
 
   const readable = new ReadableStream<Uint8Array>(
     {
-      async pull(output) {
-        for (;;) {
-          const text = writer.take();
-          if (text !== '') return output.enqueue(encoder.encode(text));
-          if (ending) return ending.failure ? output.error(ending.failure.error) : output.close();
-          if (write) advance(write);
-          else await new Promise<void>((resolve) => (wake = resolve));
-        }
+      start(controller) {
+        output = controller;
       },
-      cancel: stopInput,
+      pull() {
+        wanted = true;
+        translateSome();
+        answerReader();
+      },
+      cancel(reason) {
+        wanted = false;
+        stopInput(reason);
+      },
     },
     // Erroring a stream discards its queue. With none, the events that close a failed run are always read first.
     { highWaterMark: 0 },

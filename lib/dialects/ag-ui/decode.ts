@@ -4,7 +4,7 @@ import {
   completed,
   type Decoder,
   type Decoding,
-  dispatch,
+  dispatcher,
   type Lane,
   type RunWriter,
   type Table,
@@ -160,10 +160,12 @@ export function agUiDecoder(lane: Lane, stream: Decoding): Decoder<Table<AnyAgUi
     lane.emit({ type: 'native', dialect: 'ag-ui', event: delta ? { rawEvent, delta } : { rawEvent }, form });
   }
 
+  const runRow = dispatcher(rows);
+
   function read(event: PlainEvent): void {
     stream.at = event.timestamp;
     if (event.metadata !== undefined || event.rawEvent !== undefined) sendAhead(event);
-    dispatch(rows, event.type, event);
+    runRow(event);
   }
 
   return {
