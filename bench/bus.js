@@ -4,9 +4,12 @@ import EventEmitter from 'eventemitter3';
 import * as z from 'zod';
 import { compare, machine, table } from './measure.js';
 
-const subject = 'agent.message_delta';
+const [subject, otherSubject] = ['agent.message_delta', 'agent.reasoning_delta'];
 const ids = { agentId: z.string(), adapterId: z.string(), adapterName: z.string(), adapterSessionId: z.string() };
-const schema = z.object({ ...ids, messageId: z.string().optional(), text: z.string() });
+const schemas = {
+  [subject]: z.object({ ...ids, messageId: z.string().optional(), text: z.string() }),
+  [otherSubject]: z.object({ ...ids, messageId: z.string().optional(), content: z.string() }),
+};
 const count = 200_000;
 const agents = Array.from({ length: 10 }, (_, index) => `agent-${index}`);
 const payloads = Array.from({ length: count }, (_, index) => ({
@@ -16,6 +19,7 @@ const payloads = Array.from({ length: count }, (_, index) => ({
   adapterSessionId: 'session',
   messageId: 'message',
   text: 'word ',
+  content: 'word ',
 }));
 
 /** Each contender adds a listener for every entry of `listeners`, and gives its `emit`. */
@@ -25,14 +29,17 @@ const contenders = {
     for (const { pattern = subject, agentId } of listeners) {
       bus.on(pattern, agentId && { filter: { agentId } }).subscribe(({ payload }) => hear(payload.text));
     }
-    return (payload) => bus.emit(subject, payload);
+    return (name, payload) => bus.emit(name, payload);
   },
   eventemitter3(listeners, hear) {
     const emitter = new EventEmitter();
-    for (const { agentId } of listeners) {
-      emitter.on(subject, (payload) => (!agentId || payload.agentId === agentId) && hear(payload.text));
+    for (const { pattern = subject, agentId } of listeners) {
+      emitter.on(
+        pattern === 'agent.*' ? subject : pattern,
+        (payload) => (!agentId || payload.agentId === agentId) && hear(payload.text),
+      );
     }
-    return (payload) => schema.safeParse(payload).success && emitter.emit(subject, payload);
+    return (name, payload) => schemas[name].safeParse(payload).success && emitter.emit(name, payload);
   },
 };
 
@@ -41,9 +48,10 @@ const cases = [
   ['1 wildcard subscriber', [{ pattern: 'agent.*' }], 1],
   ['10 subscribers', agents.map(() => ({})), 10],
   ['10 subscribers, each filtered to one agent', agents.map((agentId) => ({ agentId })), 1],
+  ['2 subjects in turn', [{}, { pattern: otherSubject }], 1, otherSubject],
 ];
 
-const rows = cases.map(([name, listeners, deliveries]) => {
+const rows = cases.map(([name, listeners, deliveries, second = subject]) => {
   const jobs = Object.entries(contenders).map(([contender, create]) => {
     let characters = 0;
     const emit = create(listeners, (text) => {
@@ -51,7 +59,7 @@ const rows = cases.map(([name, listeners, deliveries]) => {
     });
     function run() {
       characters = 0;
-      for (const payload of payloads) emit(payload);
+      for (let index = 0; index < count; index++) emit(index % 2 ? second : subject, payloads[index]);
       if (characters !== count * deliveries * 'word '.length) throw new Error(`${contender} lost events: ${name}.`);
     }
     return [run, 1];

@@ -24,7 +24,7 @@ export function createBus(options: BusOptions<Namespaces> = {}): Record<keyof Bu
   const { transport = inProcessTransport(), onError } = options;
   const usualTimeout = checkTimeout(options.timeout ?? defaultTimeout);
   const subjects = new Subjects(options.namespaces);
-  /** The event that last passed its check. Its listeners come one after another, and need not repeat that. */
+  /** The foreign event that last passed its check. Its listeners come one after another, and need not repeat that. */
   let checked: BusMessage | undefined;
 
   function report(error: unknown, pattern: string): void {
@@ -52,13 +52,13 @@ export function createBus(options: BusOptions<Namespaces> = {}): Record<keyof Bu
     subjects.checkPattern(pattern);
     const matches = filter && compileFilter(filter);
     return new IsolatedObservable<BusMessage>(
-      (observer, subscription) =>
+      (observer) =>
         transport.listen({
           pattern,
           filter,
-          receive(message) {
-            if (subscription.closed || (matches && !matches(message.payload))) return;
-            if (message === checked || admits(message, pattern)) observer.next(message);
+          receive(message, sender) {
+            if (observer.closed || (matches && !matches(message.payload))) return;
+            if (sender === subjects || message === checked || admits(message, pattern)) observer.next(message);
           },
         }),
       (error) => report(error, pattern),
@@ -67,8 +67,7 @@ export function createBus(options: BusOptions<Namespaces> = {}): Record<keyof Bu
 
   function emit(subject: string, payload: unknown): void {
     subjects.event(subject)(payload);
-    checked = { subject, payload };
-    transport.publish(checked);
+    transport.publish({ subject, payload }, subjects);
   }
 
   async function request(subject: string, payload: unknown, given: RequestOptions = {}): Promise<unknown> {

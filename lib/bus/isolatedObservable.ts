@@ -3,8 +3,14 @@ import { Observable, type Observer, type OperatorFunction, Subscription, type Te
 type Report = (error: unknown) => void;
 type Next<Value> = (value: Value) => unknown;
 
-/** Feeds an observer until the subscription that it is given closes. */
-type Connect<Value> = (observer: Observer<Value>, subscription: Subscription) => TeardownLogic;
+interface Callbacks<Value> {
+  readonly next?: Next<Value> | null;
+  readonly error?: Next<unknown> | null;
+  readonly complete?: (() => unknown) | null;
+}
+
+/** Feeds an observer until it closes. */
+type Connect<Value> = (observer: Observer<Value> & Subscription) => TeardownLogic;
 
 /**
  * An Observable whose subscribers' failures go to `report`: a callback that throws or rejects, and an error that
@@ -16,7 +22,7 @@ export class IsolatedObservable<Value> extends Observable<Value> {
   private readonly report: Report;
 
   constructor(connect: Connect<Value>, report: Report) {
-    super((subscriber) => connect(subscriber, subscriber));
+    super(connect);
     this.connect = connect;
     this.report = report;
   }
@@ -35,30 +41,49 @@ export class IsolatedObservable<Value> extends Observable<Value> {
     // An operator's own subscriber catches for itself, and has to keep its link to the source.
     if (first instanceof Subscription) return super.subscribe(first);
     const observer = typeof first === 'object' && first ? first : { next: first, error, complete };
-    const subscription = new Subscription();
-    const last =
-      <Argument>(callback: Next<Argument>) =>
-      (argument: Argument) => {
-        this.guard(callback)(argument);
-        subscription.unsubscribe();
-      };
-    const guarded = {
-      next: this.guard(typeof first === 'function' ? first : (value: Value) => observer.next?.(value)),
-      error: last((failure: unknown) => (observer.error ? observer.error(failure) : this.report(failure))),
-      complete: last<void>(() => observer.complete?.()),
-    };
-    subscription.add(this.connect(guarded, subscription));
-    return subscription;
+    const guard = new Guard(observer, this.report);
+    guard.add(this.connect(guard));
+    return guard;
+  }
+}
+
+/** Calls an observer's callbacks until it is closed, and reports what they throw or reject with. */
+class Guard<Value> extends Subscription implements Observer<Value> {
+  private readonly observer: Callbacks<Value>;
+  private readonly report: Report;
+
+  constructor(observer: Callbacks<Value>, report: Report) {
+    super();
+    this.observer = observer;
+    this.report = report;
   }
 
-  private guard<Argument>(callback: Next<Argument>): Next<Argument> {
-    return (argument) => {
-      try {
-        const result = callback(argument);
-        if (result !== undefined && result instanceof Promise) result.catch(this.report);
-      } catch (error) {
-        this.report(error);
-      }
-    };
+  next(value: Value): void {
+    try {
+      if (!this.closed) this.watch(this.observer.next?.(value));
+    } catch (error) {
+      this.report(error);
+    }
+  }
+
+  error(failure: unknown): void {
+    this.end(() => (this.observer.error ? this.observer.error(failure) : this.report(failure)));
+  }
+
+  complete(): void {
+    this.end(() => this.observer.complete?.());
+  }
+
+  private end(callback: () => unknown): void {
+    try {
+      if (!this.closed) this.watch(callback());
+    } catch (error) {
+      this.report(error);
+    }
+    this.unsubscribe();
+  }
+
+  private watch(result: unknown): void {
+    if (result !== undefined && result instanceof Promise) result.catch(this.report);
   }
 }

@@ -10,6 +10,7 @@ import {
   requestSubjects,
 } from '../dialects/makaio/schema.js';
 import { parseExplained } from '../explain.js';
+import { LatestLookup } from '../latestLookup.js';
 import { BusError, BusValidationError } from './errors.js';
 import { covers } from './transport.js';
 
@@ -79,6 +80,7 @@ interface RequestChecks {
 export class Subjects {
   readonly events = new Map<string, Check>();
   private readonly requests = new Map<string, RequestChecks>();
+  private readonly emitted = new LatestLookup((subject: string) => this.events.get(subject));
 
   constructor(namespaces: Namespaces = {}) {
     for (const { shape } of eventSubjects) this.add(String(shape.subject.def.values[0]), shape.payload);
@@ -91,7 +93,7 @@ export class Subjects {
   }
 
   event(subject: string): Check {
-    return this.events.get(subject) ?? this.refuse(subject);
+    return this.emitted.get(subject) ?? this.refuse(subject);
   }
 
   request(subject: string): RequestChecks {

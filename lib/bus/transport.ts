@@ -15,8 +15,8 @@ export interface BusListener {
   readonly pattern: string;
   /** `receive` applies it. A transport may route by it, so as to carry less. */
   readonly filter: BusFilter | undefined;
-  /** Never throws. */
-  receive(message: BusMessage): void;
+  /** Never throws. `sender` is what `publish` was given: a bus does not check its own event a second time. */
+  receive(message: BusMessage, sender?: object): void;
 }
 
 /** One handler of requests. */
@@ -38,8 +38,9 @@ export interface BusTransport {
   /**
    * Gives an event to every listener whose pattern covers it, the sender's own included. The listeners of one process
    * get events in one order. It throws only if it cannot take the event, for instance as too large.
+   * It may pass `sender` on to a listener that gets this very `message`, and not a copy.
    */
-  publish(message: BusMessage): void;
+  publish(message: BusMessage, sender?: object): void;
   /** Returns the function that removes the listener. */
   listen(listener: BusListener): () => void;
   /**

@@ -132,7 +132,7 @@ interface Entry {
 interface Nested {
   readonly field: string;
   readonly tag: string;
-  readonly variants: LatestLookup<unknown, Variant>;
+  readonly variants: LatestLookup<unknown, Variant | undefined>;
 }
 
 function nest(whole: Variant, field: string, body: $ZodDiscriminatedUnion): Nested {
