@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { picked } from './measure.js';
 
-for (const part of ['peers', 'pairs', 'wide', 'operators', 'bus', 'cli', 'serving', 'nats'].filter(picked)) {
+for (const part of ['peers', 'pairs', 'wide', 'corpus', 'operators', 'bus', 'cli', 'serving', 'nats'].filter(picked)) {
   console.log(`\n## ${part}\n`);
   execFileSync(process.execPath, [fileURLToPath(new URL(`${part}.js`, import.meta.url))], { stdio: 'inherit' });
 }

@@ -1,4 +1,5 @@
 // Each dialect and each host, on runs of several shapes and sizes. A pair costs one encoding and one decoding.
+// Arguments pick the rows and the columns that hold them.
 import { createBus } from 'agent-rx';
 import { dialects } from 'agent-rx/dialects';
 import * as hosts from 'agent-rx/hosts';
@@ -6,10 +7,10 @@ import { agUiHandler, aiSdkHandler, createThreads } from 'agent-rx/http';
 import { decode, encode, toTranscript } from 'agent-rx/operators';
 import { count, from, lastValueFrom, toArray } from 'rxjs';
 import { chatRequest } from './chatRequest.js';
-import { machine, median, picked, sample, table } from './measure.js';
-import { runOf, shapes } from './shapes.js';
+import { cellOf, costsOf, sizes } from './growth.js';
+import { machine, table } from './measure.js';
+import { runOf, shapes, shapesOfManyRuns } from './shapes.js';
 
-const sizes = [1000, 10_000, 100_000];
 const drain = (events) => lastValueFrom(events.pipe(count()));
 const agentOf = (events) => ({ run: () => from(events) });
 
@@ -52,31 +53,28 @@ const subjects = [
   ['toTranscript', (events) => () => drain(from(events).pipe(toTranscript()))],
   ...Object.entries(oneRunEach),
 ];
-const inputs = shapes.map((shape) => sizes.map((size) => runOf(shape, size)));
 
-/** Microseconds for each event at the largest size, and the worst growth from one size to the next. */
-async function cellOf(prepare, runs) {
-  const costs = [];
-  for (const events of runs) {
-    const job = await prepare(events);
-    const times = [];
-    for (let round = 0; round < 4; round++) times.push(await sample(job, 40));
-    costs.push((1000 * median(times.slice(1))) / events.length);
-    if (costs.at(-1) > 60) return `${costs.at(-1).toFixed(0)} at ${events.length}`;
+async function columnOf(shape, timed) {
+  const runs = sizes.map((size) => runOf(shape, size));
+  const cells = [];
+  for (const [name, prepare] of timed) {
+    if (name in oneRunEach && shapesOfManyRuns.includes(shape)) cells.push('');
+    else {
+      const jobs = await Promise.all(runs.map(async (events) => [await prepare(events), events.length]));
+      cells.push(cellOf(await costsOf(jobs)));
+    }
   }
-  return `${costs[2].toFixed(1)} (${(10 * Math.max(costs[1] / costs[0], costs[2] / costs[1])).toFixed(0)}×)`;
+  return cells;
 }
 
-const rows = [];
-for (const [name, prepare] of subjects.filter(([name]) => picked(name))) {
-  const row = [name];
-  for (const [position, runs] of inputs.entries()) {
-    row.push(name in oneRunEach && shapes[position] === 'many turns' ? '' : await cellOf(prepare, runs));
-  }
-  rows.push(row);
-}
+const named = (list, nameOf) => list.filter((one) => process.argv.slice(2).some((word) => nameOf(one).includes(word)));
+const orAll = (list, nameOf = String) => (named(list, nameOf).length > 0 ? named(list, nameOf) : list);
+const [timed, header] = [orAll(subjects, ([name]) => name), orAll(shapes)];
+const columns = [];
+for (const shape of header) columns.push(await columnOf(shape, timed));
 
 console.log(
   `Microseconds of CPU for each of 100,000 events, and the most that ten times the input cost. ${machine()}.\n`,
 );
-console.log(table(['', ...shapes], rows));
+const rows = timed.map(([name], row) => [name, ...columns.map((cells) => cells[row])]);
+console.log(table(['', ...header], rows));
