@@ -39,7 +39,13 @@ export function compact<Value extends object>(value: Value): Value {
   return kept as Value;
 }
 
-function setField(target: Record<string, unknown>, key: string, value: unknown): void {
+/** A copy with more fields, for the path of every delta: on Node 20, `{...value, more}` can cost ten times as much. */
+export function extended<Value extends object, More extends object>(value: Value, more: More): Value & More {
+  return Object.assign(compact(value), more);
+}
+
+/** Adds a field, unless it has no value. */
+export function setField(target: Record<string, unknown>, key: string, value: unknown): void {
   if (value === undefined) return;
   // Assigning to `__proto__` would swap the prototype instead of storing the data.
   if (key !== '__proto__') target[key] = value;
@@ -48,7 +54,8 @@ function setField(target: Record<string, unknown>, key: string, value: unknown):
 
 /** Whether an object has no field with a value. */
 export function isEmpty(value: object): boolean {
-  return Object.values(value).every((field) => field === undefined);
+  for (const key in value) if (Reflect.get(value, key) !== undefined) return false;
+  return true;
 }
 
 export function sameJson(left: unknown, right: unknown): boolean {

@@ -41,5 +41,15 @@ export {
 export { type Block, type Call, isCall, type Part, type PartKind, type RunState, type Step } from './events/state.js';
 export { TextBuffer } from './events/textBuffer.js';
 export { addUsage, splitInput, usageSince } from './events/usage.js';
-export { compact, isJsonObject, type Json, type JsonObject, json, jsonObject, parseJson, sameJson } from './json.js';
+export {
+  compact,
+  extended,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  json,
+  jsonObject,
+  parseJson,
+  sameJson,
+} from './json.js';
 export { Recent } from './recent.js';

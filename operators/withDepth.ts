@@ -1,6 +1,7 @@
 import type { OperatorFunction } from 'rxjs';
 import { Follower } from '../lib/events/follower.js';
 import type { RunEvent } from '../lib/events/schema.js';
+import { extended } from '../lib/json.js';
 import { stateful } from './support/stateful.js';
 
 /**
@@ -13,5 +14,5 @@ import { stateful } from './support/stateful.js';
  * // out: -(A 0)-(x 1)-----(B 0)-|
  */
 export function withDepth(): OperatorFunction<RunEvent, RunEvent & { readonly depth: number }> {
-  return stateful((emit) => new Follower((run) => (event) => emit({ ...event, depth: run?.depth ?? 0 })));
+  return stateful((emit) => new Follower((run) => (event) => emit(extended(event, { depth: run?.depth ?? 0 }))));
 }

@@ -2,7 +2,7 @@ import { createReporter, type Diagnostic, type Reporter } from '../../diagnostic
 import { type Ending, failedWith, truncated } from '../../events/ending.js';
 import { Lifecycle } from '../../events/lifecycle.js';
 import type { LooseEvent, RunEvent, RunEventOf, RunEventType } from '../../events/schema.js';
-import { compact, copyJson, isEmpty, isJsonObject } from '../../json.js';
+import { compact, copyJson, isEmpty, isJsonObject, setField } from '../../json.js';
 import { type Limits, resolveLimits } from '../../limits.js';
 import { type Control, ControlRecord } from '../../wire/control.js';
 import { type Decoder, type Dialect, isWritable } from '../dialect.js';
@@ -126,11 +126,20 @@ export class Decoding {
 
   /** Turns a draft into an event that shares no object with the source. */
   stamp<Type extends RunEventType>(draft: { type: Type } & Notes, run: string | undefined): RunEventOf<Type> {
-    const { type, fields, form, ...body } = draft;
-    const copy = (notes: Fields | undefined) => (notes && !isEmpty(notes) ? this.copy(notes) : undefined);
-    const extra = { dialect: this.dialect.id, fields: copy(fields), form: copy(form) };
-    const event = this.copy({ type, run, ...body, at: this.at });
-    return (extra.fields || extra.form ? { ...event, extra: compact(extra) } : event) as RunEventOf<Type>;
+    const { type } = draft;
+    const event: Record<string, unknown> = run === undefined ? { type } : { type, run };
+    for (const key in draft) {
+      if (key === 'type' || key === 'fields' || key === 'form' || key === 'at') continue;
+      setField(event, key, copyJson(Reflect.get(draft, key), this.limits));
+    }
+    if (this.at !== undefined) event.at = this.at;
+    const [fields, form] = [this.copyNotes(draft.fields), this.copyNotes(draft.form)];
+    if (fields || form) event.extra = compact({ dialect: this.dialect.id, fields, form });
+    return event as RunEventOf<Type>;
+  }
+
+  private copyNotes(notes: Fields | undefined): Fields | undefined {
+    return notes && !isEmpty(notes) ? this.copy(notes) : undefined;
   }
 
   private decode(record: unknown): void {

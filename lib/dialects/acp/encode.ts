@@ -123,7 +123,6 @@ export function acpEncoder(out: Output<AcpEvent>, options: AcpOptions): Encoder 
     }
 
     return {
-      ...looseRows(() => session),
       'run.start': ignore, // The client's request starts a turn.
       'run.end': end,
       input,
@@ -199,6 +198,7 @@ export function acpEncoder(out: Output<AcpEvent>, options: AcpOptions): Encoder 
             : { type: 'resource_link', uri, name, mimeType },
         );
       },
+      ...looseRows(() => session),
     };
   }
 

@@ -1,4 +1,5 @@
-import { dispatch, type Encoder, ignore, type Output, type RunEventOf, type RunState, typesOf } from '../../kit.js';
+import { nestedWriters } from '../../formats/nestedWriters.js';
+import { dispatch, type Encoder, ignore, type Output, type RunEventOf, typesOf } from '../../kit.js';
 import { AgentWriter, type Loose } from './encodeAgent.js';
 import { RunScope } from './encodeRun.js';
 import { type AgUiOptions, Thread } from './encodeThread.js';
@@ -13,7 +14,6 @@ const mostWaiting = 1_000;
 
 export function agUiEncoder(out: Output<AgUiEvent>, options: AgUiOptions): Encoder {
   const thread = new Thread(out, options);
-  const writers = new WeakMap<RunState, AgentWriter>();
   /** AG-UI allows nothing between runs, so what falls there opens the next. */
   const waiting = new Map<number, Loose>();
   let waited = 0;
@@ -36,20 +36,18 @@ export function agUiEncoder(out: Output<AgUiEvent>, options: AgUiOptions): Encod
     else out.emit(event.event as AgUiEvent);
   }
 
+  const writerOf = nestedWriters<AgentWriter>((run, parent) => {
+    const writeWaiting = () => {
+      for (const event of waiting.values()) dispatch(writer.looseRows, event.type, event);
+      waiting.clear();
+    };
+    const writer = new AgentWriter(parent?.scope ?? new RunScope(thread, run, writeWaiting), run, parent);
+    return writer;
+  });
+
   return {
     between: { state: wait, notice: wait, custom: wait, native, echo: (event) => thread.expect(event), input: ignore },
-    run(run) {
-      const parent = run.parent && writers.get(run.parent);
-      const scope: RunScope =
-        parent?.scope ??
-        new RunScope(thread, run, () => {
-          for (const event of waiting.values()) dispatch(writer.looseRows, event.type, event);
-          waiting.clear();
-        });
-      const writer: AgentWriter = new AgentWriter(scope, run, parent);
-      writers.set(run, writer);
-      return writer.rows;
-    },
+    run: (run) => writerOf(run).rows,
     flush() {
       for (const position of waiting.keys()) discard(position);
     },

@@ -1,6 +1,7 @@
 import { bodyOf, ownKey } from '../../formats/carried.js';
 import {
   compact,
+  extended,
   failureMessage,
   formOf,
   isInterruption,
@@ -123,7 +124,7 @@ export class AgentWriter {
   }
 
   private stamp<Event extends AgentEvent>(event: Event, { at }: Cause): Event {
-    return timed(this.tag === undefined ? event : { ...event, subagentRunId: this.tag }, at);
+    return timed(this.tag === undefined ? event : extended(event, { subagentRunId: this.tag }), at);
   }
 
   private bracket(event: Bracket, cause: Cause): void {

@@ -1,5 +1,6 @@
 import {
   compact,
+  extended,
   fieldsOf,
   formOf,
   type Json,
@@ -18,7 +19,7 @@ import { UsageTotals } from './usage.js';
 export type Bracket = AgUiEventOf<'STEP_STARTED' | 'STEP_FINISHED' | 'REASONING_START' | 'REASONING_END'>;
 
 export function timed<Event extends AgUiEvent>(event: Event, at: number | undefined): Event {
-  return at === undefined ? event : { ...event, timestamp: Math.round(at) };
+  return at === undefined ? event : extended(event, { timestamp: Math.round(at) });
 }
 
 /** One AG-UI run: what its agent and the sub-agents share, and the events that open and close it. */

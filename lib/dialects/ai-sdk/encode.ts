@@ -111,7 +111,6 @@ export function aiSdkEncoder(out: Output<AiSdkEvent>, options: AiSdkOptions): En
     }
 
     return {
-      ...loose,
       'run.start': (event) => {
         const messageId = options.messageId ?? noted(formOf(event).messageId);
         write(compact({ type: 'start', messageId, messageMetadata: event.extra?.fields?.messageMetadata }));
@@ -194,6 +193,7 @@ export function aiSdkEncoder(out: Output<AiSdkEvent>, options: AiSdkOptions): En
         const { url, mimeType: mediaType, name: filename } = event;
         write(compact({ type: 'file', url, mediaType, filename, providerMetadata: metadataOf(event) }));
       },
+      ...loose,
     };
   }
 

@@ -1,3 +1,4 @@
+import { nestedWriters } from '../../formats/nestedWriters.js';
 import {
   type Encoder,
   failureMessage,
@@ -27,14 +28,10 @@ export interface ArcturnOptions {
 const todoStatuses = { pending: 'pending', active: 'inProgress', done: 'done' } as const;
 
 export function arcturnEncoder(out: Output<AgentEvent>, options: ArcturnOptions): Encoder {
-  const writers = new WeakMap<RunState, AgentWriter>();
+  const writerOf = nestedWriters<AgentWriter>((run, parent) => new AgentWriter(run, parent, out, options));
   return {
     between: { ...looseRows(out.emit), input: ignore, echo: ignore },
-    run(run) {
-      const writer = new AgentWriter(run, run.parent && writers.get(run.parent), out, options);
-      writers.set(run, writer);
-      return writer.rows;
-    },
+    run: (run) => writerOf(run).rows,
   };
 }
 
@@ -64,7 +61,6 @@ class AgentWriter {
   readonly rows: RunTable;
 
   private readonly runRows = {
-    ...looseRows((event) => this.write(event)),
     'run.start': ({ task = '' }) => this.parent?.write({ type: 'subagentStart', agentId: this.agentId, task }),
     // The prompt is the only message that an event can carry.
     input: (event) => (event.role === 'user' || event.extra) && this.start(event),
@@ -90,6 +86,7 @@ class AgentWriter {
     source: ignore,
     file: ignore,
     'run.end': (event) => this.end(event),
+    ...looseRows((event) => this.write(event)),
   } satisfies Partial<RunTable>;
 
   constructor(run: RunState, parent: AgentWriter | undefined, out: Output<AgentEvent>, options: ArcturnOptions) {
@@ -110,7 +107,7 @@ class AgentWriter {
       timeOf: out.timeOf,
     };
     this.response = new ResponseWriter(speaker, options.model);
-    this.rows = { ...this.runRows, ...this.response.rows, ...toolRows(speaker, out) };
+    this.rows = Object.assign(this.runRows, this.response.rows, toolRows(speaker, out));
   }
 
   private write(event: AgentEvent): void {

@@ -99,8 +99,6 @@ export function modelEncoder(out: Output<ModelEvent>): Encoder {
       let total: Usage | undefined;
       let lastStep: RunEventOf<'step.end'> | undefined;
       return {
-        ...silentRows,
-        ...callRows(run, out, out.emit),
         'text.delta': ({ text }) => out.emit({ kind: 'text', text }),
         'reasoning.delta': ({ text }) => out.emit({ kind: 'thinking', text }),
         usage: ({ usage }) => {
@@ -120,6 +118,8 @@ export function modelEncoder(out: Output<ModelEvent>): Encoder {
         state: ignore,
         custom: ignore,
         native,
+        ...silentRows,
+        ...callRows(run, out, out.emit),
       };
     },
   };
@@ -137,12 +137,12 @@ export function strategyEncoder(out: Output<StrategyEvent>, options: InbrowserOp
         out.emit(event);
       };
       const rows = strategyRows(run, out, options, write);
-      return {
-        ...rows,
+      const { state: carryState } = rows;
+      return Object.assign(rows, {
         native,
         state: (event) => {
           // A session's state follows from the patches in its tool results, which are kept.
-          if (!out.isOwn(run) || run.start.dialect === 'inbrowser-strategy') rows.state(event, undefined);
+          if (!out.isOwn(run) || run.start.dialect === 'inbrowser-strategy') carryState(event, undefined);
           else out.lose('states', 'inbrowser-strategy holds the patches to a state, and not the state itself.');
         },
         'run.end': (event) => {
@@ -151,7 +151,7 @@ export function strategyEncoder(out: Output<StrategyEvent>, options: InbrowserOp
           // Success is only ever shown by a last step that leaves nothing to do.
           while (!progress.atRest) write({ kind: 'turn_complete', usage: usageOf(undefined, undefined), details });
         },
-      };
+      } satisfies Partial<RunTable>);
     },
   };
 }
@@ -167,8 +167,6 @@ export function strategyRows(
   const carry = ({ type, run: _, at, extra, ...data }: RunEventOf<(typeof carriedTypes)[number]>) =>
     custom(carriedPrefix + type, data);
   return {
-    ...silentRows,
-    ...callRows(run, out, write),
     'text.delta': ({ text }) => write({ kind: 'text', chunk: text }),
     'reasoning.delta': ({ text }) => write({ kind: 'thinking', chunk: text }),
     'tool.result': (event, call) =>
@@ -186,6 +184,8 @@ export function strategyRows(
     source: carry,
     file: carry,
     state: carry,
+    ...silentRows,
+    ...callRows(run, out, write),
   };
 }
 

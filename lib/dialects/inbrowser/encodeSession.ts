@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { type Encoder, fieldsOf, formOf, type Output, type RunEventOf } from '../../kit.js';
+import { type Encoder, fieldsOf, formOf, type Output, type RunEventOf, type RunTable } from '../../kit.js';
 import { betweenRows, errorOf, type InbrowserOptions, loseFields, nativeRow, strategyRows } from './encode.js';
 import { runtimeState, type SessionEvent, type StrategyEvent, workspace as workspaceSchema } from './schema.js';
 import { asSessionEvent, type SessionSetup, SessionState } from './session.js';
@@ -24,17 +24,17 @@ export function sessionEncoder(out: Output<SessionEvent>, options: SessionOption
         if (event.kind === 'tool_result' && !statesChanges) state.patch(event.result, out.emit);
       };
       const rows = strategyRows(run, out, options, write);
-      return {
-        ...rows,
+      const { state: carryState } = rows;
+      return Object.assign(rows, {
         native: nativeRow(out),
         'run.start': () => out.emit({ kind: 'turn_started', turnId }),
         'run.end': (event) => (event.outcome === 'completed' ? out.emit({ kind: 'completed' }) : write(errorOf(event))),
         state: (event) => {
           const change = afterResult ? changeOf(event) : undefined;
           if (change) out.emit(change);
-          else rows.state(event, undefined);
+          else carryState(event, undefined);
         },
-      };
+      } satisfies Partial<RunTable>);
     },
   };
 }
