@@ -3,6 +3,8 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ControlRecord, readEvents, translateStream } from 'agent-rx';
 import { agUi, dialects } from 'agent-rx/dialects';
+import { translate } from 'agent-rx/operators';
+import { bufferCount, lastValueFrom, toArray } from 'rxjs';
 import { cellOf, costsOf, sizes } from './growth.js';
 import { machine, picked, table } from './measure.js';
 import { contenders } from './peers/contenders.js';
@@ -36,6 +38,19 @@ const translating = (dialect, fetch) => async () => {
   if (bytes === 0) throw new Error(`Nothing came of ${dialect.id}.`);
 };
 
+/** Parses what comes in, and serialises what the translation gives, with nothing in between. */
+async function floorOf(dialect, fetch) {
+  const written = await lastValueFrom(
+    readEvents(await fetch()).pipe(translate(dialect, agUi), bufferCount(256), toArray()),
+  );
+  const parse = contenders.fold.floor(fetch, 'any');
+  const encoder = new TextEncoder();
+  return async () => {
+    await parse();
+    for (const batch of written) encoder.encode(batch.map((event) => `data: ${JSON.stringify(event)}\n\n`).join(''));
+  };
+}
+
 const rows = [];
 for (const dialect of Object.values(dialects)) {
   if (!root || !picked(dialect.id) || !existsSync(join(root, dialect.id))) continue;
@@ -43,7 +58,7 @@ for (const dialect of Object.values(dialects)) {
   const inputs = sizes.map((size) => looped(recordings, size)).map((frames) => [fetchOf(frames), frames.length]);
   const [largest, events] = inputs.at(-1);
   const [floor, ...costs] = await costsOf([
-    [contenders.relay.floor(largest, 'any'), events],
+    [await floorOf(dialect, largest), events],
     ...inputs.map(([fetch, count]) => [translating(dialect, fetch), count]),
   ]);
   rows.push([dialect.id, cellOf(costs), `${Math.round((100 * floor) / costs.at(-1))}%`]);

@@ -28,7 +28,7 @@ const deltaIn = {
   openai: (event) => event.choices[0].delta.content,
   aiSdk: (event) => event.delta,
   agUi: (event) => event.delta,
-  any: () => 'text',
+  any: () => '',
 };
 
 async function ours(stream) {

@@ -3,7 +3,7 @@ import { quote } from '../../lib/diagnostics.js';
 import { parseExplained } from '../../lib/explain.js';
 import { parseJson } from '../../lib/json.js';
 import { defaultLimits, LimitError } from '../../lib/limits.js';
-import { JsonScanner } from '../../lib/wire/jsonScanner.js';
+import { JsonScanner } from '../../lib/text/jsonScanner.js';
 import { HttpError } from './httpError.js';
 
 /** Reads a request's JSON body. Requiring its content type also keeps another site's form from posting one. */

@@ -4,7 +4,7 @@ import type { StrategyEvent } from '../../lib/dialects/inbrowser/schema.js';
 import { type JsonObject, parseJson } from '../../lib/json.js';
 import type { ModelMessage } from '../../lib/layers/contracts.js';
 import { defaultLimits } from '../../lib/limits.js';
-import { JsonScanner } from '../../lib/wire/jsonScanner.js';
+import { JsonScanner } from '../../lib/text/jsonScanner.js';
 import type { Reply } from './reply.js';
 
 export interface ReflexionOptions {

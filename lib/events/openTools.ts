@@ -1,5 +1,6 @@
 import { quote } from '../diagnostics.js';
-import { compact, copyJson, parseJson } from '../json.js';
+import { compact } from '../json.js';
+import { checkDepth } from '../text/jsonScanner.js';
 import type { OpenRun, RunHost, RunSink } from './openRun.js';
 import type { RunEventOf, ToolStatus } from './schema.js';
 import { Call } from './state.js';
@@ -78,13 +79,14 @@ export class OpenTools {
   }
 
   /** Makes a call of the fragments alone, with one exact parse. */
-  requestStreamed({ id, name, input, start }: Call): void {
-    const parsed = input.trim() === '' ? {} : parseJson(input);
+  requestStreamed(call: Call): void {
+    const { id, name, input, start } = call;
+    const parsed = input.trim() === '' ? {} : call.parsed;
     const malformed = parsed === undefined ? input : undefined;
     if (malformed !== undefined) {
       this.host.report.repair('malformed-arguments', `The arguments of call ${quote(id)} are not JSON.`);
-    }
-    const args = parsed === undefined ? {} : copyJson(parsed, this.host.limits);
+    } else checkDepth(input, this.host.limits);
+    const args = parsed === undefined ? {} : parsed;
     const { sourceId, server } = start;
     this.request(compact({ type: 'tool.call', run: this.run.id, id, sourceId, name, args, malformed, server }));
   }

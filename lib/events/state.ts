@@ -1,4 +1,4 @@
-import type { Json } from '../json.js';
+import { type Json, parseJson } from '../json.js';
 import type { RunEventOf, Usage } from './schema.js';
 import { TextBuffer } from './textBuffer.js';
 
@@ -50,6 +50,7 @@ export class Call {
   edited: Json | undefined;
   /** The progress text so far. */
   output = '';
+  private lastParse: { readonly length: number; readonly value: Json | undefined } | undefined;
 
   constructor(start: Call['start'], index: number) {
     this.id = start.id;
@@ -61,6 +62,13 @@ export class Call {
   /** The arguments' JSON text, as streamed. */
   get input(): string {
     return this.buffer.toString();
+  }
+
+  /** The value of {@link input}, if that is JSON. It is parsed once, however many ask. */
+  get parsed(): Json | undefined {
+    const { length } = this.buffer;
+    if (this.lastParse?.length !== length) this.lastParse = { length, value: parseJson(this.input) };
+    return this.lastParse.value;
   }
 }
 

@@ -1,4 +1,4 @@
-import { isCall, type Notes, type PartKind, parseJson, type RunWriter, type StopReason } from '../kit.js';
+import { isCall, type Notes, type PartKind, type RunWriter, type StopReason } from '../kit.js';
 
 interface Stopping extends Notes {
   readonly stop?: StopReason;
@@ -23,11 +23,6 @@ export function signedPart(
   const part = run.parts.open('signed', kind, notes);
   run.emit({ type: 'signature', of: kind, id: part.id, signature, redacted });
   run.parts.end(part);
-}
-
-/** Whether streamed arguments have reached the end of their object. */
-export function isWholeObject(input: string): boolean {
-  return input.trimEnd().endsWith('}') && parseJson(input) !== undefined;
 }
 
 /** Text as it is written inside a JSON string. Pieces can be escaped one by one, and joined. */

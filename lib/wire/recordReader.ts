@@ -1,8 +1,8 @@
 import { parseJson } from '../json.js';
 import { LimitError, type Limits } from '../limits.js';
+import { checkDepth, JsonScanner } from '../text/jsonScanner.js';
 import { type Control, ControlRecord } from './control.js';
 import type { Framer, RecordSink } from './framer.js';
-import { JsonScanner } from './jsonScanner.js';
 import { lineFramer } from './lineFramer.js';
 import { countLines } from './lines.js';
 import { isHalfField, SseFramer } from './sseFramer.js';
@@ -122,7 +122,7 @@ export class RecordReader {
     ) {
       throw new LimitError('recordBytes', limits);
     }
-    if (text.length > limits.jsonDepth * 2) new JsonScanner(limits).scan(text, 0);
+    checkDepth(text, limits);
   }
 
   private stopsHalfWay(text: string): boolean {

@@ -1,6 +1,6 @@
 import type { Limits } from '../limits.js';
+import { JsonScanner } from '../text/jsonScanner.js';
 import type { Framer, RecordSink } from './framer.js';
-import { JsonScanner } from './jsonScanner.js';
 import { countLines } from './lines.js';
 import { Pending } from './pending.js';
 

@@ -51,6 +51,11 @@ it('takes __proto__ for an ordinary key', () => {
   expect(partial.a).toBeUndefined();
 });
 
+it('keeps a long string current after every delta', () => {
+  const lengths = previews('{"text":"', ...Array(20_000).fill('sixteen letters ')).map(({ text }) => text.length);
+  expect(lengths).toEqual(lengths.map((_, position) => 16 * position));
+});
+
 it('lets a large value lag only a little, and catches up at its end', () => {
   const rows = Array.from({ length: 5000 }, (_, id) => ({ id }));
   const all = previews(...JSON.stringify({ rows }).match(/.{1,16}/g));

@@ -23,7 +23,9 @@ const identityKeys = z.keyof(identity).options;
 
 /** The part of a payload that says who is speaking. */
 export function identityOf(payload: Partial<Identity>) {
-  return unlessEmpty(Object.fromEntries(identityKeys.map((key) => [key, payload[key]])));
+  const ids: Partial<Identity> = {};
+  for (const key of identityKeys) if (payload[key] !== undefined) ids[key] = payload[key];
+  return unlessEmpty(ids);
 }
 
 export function readPrompt({ role, blocks, message }: MessageContent) {

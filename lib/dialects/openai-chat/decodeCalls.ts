@@ -1,5 +1,5 @@
-import { escaped, isWholeObject } from '../../formats/response.js';
-import type { Decoding, RunWriter } from '../../kit.js';
+import { escaped } from '../../formats/response.js';
+import { type Decoding, parseJson, type RunWriter } from '../../kit.js';
 import type { ToolCall } from './schema.js';
 
 /** One call, as its fragments have described it so far. */
@@ -103,6 +103,7 @@ export class CallRouter {
   }
 
   private isWhole({ key }: Slot): boolean {
-    return isWholeObject(this.run.calls.streamed(key));
+    const input = this.run.calls.streamed(key);
+    return input.trimEnd().endsWith('}') && parseJson(input) !== undefined;
   }
 }

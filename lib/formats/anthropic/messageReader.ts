@@ -1,5 +1,14 @@
-import { type Decoding, ignore, type Lane, type Part, type PartKind, sameJson, type Table } from '../../kit.js';
-import { isWholeObject, signedPart, stopResponse } from '../response.js';
+import {
+  type Decoding,
+  ignore,
+  isJsonObject,
+  type Lane,
+  type Part,
+  type PartKind,
+  sameJson,
+  type Table,
+} from '../../kit.js';
+import { signedPart, stopResponse } from '../response.js';
 import type { ContentBlock, EventOf, Message, StreamEvent, ToolUse } from './schema.js';
 import { cite, readCall, readServerResult, readStop } from './values.js';
 
@@ -163,7 +172,7 @@ export class MessageReader {
     if (incomplete) run.calls.cut(index);
     else if (prefilled && call.input === '')
       run.calls.request({ ...readCall(prefilled), args: prefilled.input ?? {} }, index);
-    else if (isWholeObject(call.input)) run.calls.close(index);
+    else if (call.input !== '' && isJsonObject(call.parsed)) run.calls.close(index);
     else this.doubtful = index;
   }
 

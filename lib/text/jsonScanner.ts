@@ -47,3 +47,8 @@ export class JsonScanner {
     return end < 0 ? text.length - 1 : end;
   }
 }
+
+/** Throws for JSON text that is nested past the limit. A short one cannot be. */
+export function checkDepth(text: string, limits: Limits): void {
+  if (text.length > limits.jsonDepth * 2) new JsonScanner(limits).scan(text, 0);
+}
