@@ -23,12 +23,12 @@ export interface ConvertOptions extends InputOptions {
 }
 
 export async function convert(file: string | undefined, options: ConvertOptions): Promise<number> {
-  const { to, limit: limits, onInvalid, subagents, redact, verbose } = options;
+  const { to, subagents, redact, verbose } = options;
   const input = new Input(file, options);
   const output = new Output(options.out, input);
   const writer = new EventWriter(to.framing);
   const tally = new Tally(verbose ? () => input.line : undefined);
-  const settings = { limits, onInvalid, subagents, onDiagnostic: tally.add };
+  const settings = { ...input.settings(tally), subagents };
   const encoding = new Encoding(to, settings, writer.push);
   const encode = (event: RunEvent) => encoding.push(event);
   const report = createReporter('redact', () => input.line, tally.add);

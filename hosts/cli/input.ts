@@ -1,4 +1,5 @@
 import { createReadStream, fstatSync, openSync, type Stats } from 'node:fs';
+import type { DecodeOptions } from '../../lib/codec/decode/decoding.js';
 import { Detection } from '../../lib/codec/detection.js';
 import type { Dialect } from '../../lib/codec/dialect.js';
 import { failStage } from '../../lib/codec/stage.js';
@@ -9,6 +10,7 @@ import { messageOf } from '../../lib/messageOf.js';
 import { ControlRecord } from '../../lib/wire/control.js';
 import { RecordReader, slices } from '../../lib/wire/recordReader.js';
 import { type Consumer, recording, type Source } from './source.js';
+import type { Tally } from './tally.js';
 import { causeOf } from './terminal.js';
 
 export interface InputOptions {
@@ -50,6 +52,11 @@ export class Input {
     } catch (error) {
       throw new Error(`cannot read ${this.name}: ${causeOf(error)}.`);
     }
+  }
+
+  /** What the command line asks of a decoder, and of an encoder. */
+  settings(tally?: Tally): DecodeOptions {
+    return { limits: this.options.limit, onInvalid: this.options.onInvalid, onDiagnostic: tally?.add };
   }
 
   /**

@@ -12,7 +12,7 @@ export async function record(
   const input = new Input(file, options);
   const output = new Output(options.out, input);
   const tally = new Tally();
-  const settings = { limits: options.limit, onInvalid: options.onInvalid, onDiagnostic: tally.add };
+  const settings = input.settings(tally);
   const lines: string[] = [];
   const recorder = new Recorder((line) => lines.push(line), Date);
 

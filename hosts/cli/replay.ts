@@ -13,12 +13,12 @@ export interface ReplayOptions extends InputOptions {
 }
 
 export async function replay(file: string | undefined, options: ReplayOptions): Promise<number> {
-  const { to, speed, limit: limits, onInvalid } = options;
+  const { to, speed } = options;
   const input = new Input(file, options);
   const output = new Output(undefined, input);
   const writer = new EventWriter(to.framing);
   const tally = new Tally();
-  const settings = { limits, onInvalid, onDiagnostic: tally.add };
+  const settings = input.settings(tally);
   const encoding = new Encoding(to, settings, writer.push);
   const pacer = new Pacer();
   const cues: Cue[] = [];

@@ -41,7 +41,7 @@ export async function serve(
 }
 
 /** The cues of each top-level run, with those of its sub-agents. */
-async function runsIn(input: Input, { speed, limit: limits, onInvalid }: ReplayOptions): Promise<Cue[][]> {
+async function runsIn(input: Input, { speed }: ReplayOptions): Promise<Cue[][]> {
   const runs: Cue[][] = [];
   const open = new Map<string | undefined, Cue[]>();
   function file(cue: Cue): void {
@@ -52,7 +52,7 @@ async function runsIn(input: Input, { speed, limit: limits, onInvalid }: ReplayO
     cues.push(event.parent ? cue : { event, waitMs: 0 });
     open.set(event.run, cues);
   }
-  await input.read((source) => decoderFor(source, { limits, onInvalid }, cueing(speed, file)));
+  await input.read((source) => decoderFor(source, input.settings(), cueing(speed, file)));
   return runs;
 }
 

@@ -11,7 +11,7 @@ export async function show(file: string | undefined, options: InputOptions): Pro
   const wantsColour = FORCE_COLOR ? FORCE_COLOR !== '0' : output.isTerminal && TERM !== 'dumb';
   const printer = new ConversationPrinter(wantsColour && !NO_COLOR);
   const tally = new Tally();
-  const settings = { limits: options.limit, onInvalid: options.onInvalid, onDiagnostic: tally.add };
+  const settings = input.settings(tally);
 
   await input.read(
     (source) => decoderFor(source, settings, (event) => printer.push(event)),

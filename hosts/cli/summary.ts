@@ -14,14 +14,14 @@ export async function summary(file: string | undefined, options: SummaryOptions)
   const output = new Output(undefined, input);
   const summarizer = new Summarizer();
   const tally = new Tally();
-  const decodeOptions = { limits: options.limit, onInvalid: options.onInvalid, onDiagnostic: tally.add };
+  const settings = input.settings(tally);
   const print = (result: Summary) =>
     output.write(options.json ? `${JSON.stringify(result, null, 2)}\n` : describe(result));
   let hasRead = false;
 
   try {
     await input.read((source) =>
-      decoderFor(source, decodeOptions, (event) => {
+      decoderFor(source, settings, (event) => {
         hasRead ||= event.run !== undefined;
         summarizer.push(event);
       }),

@@ -38,8 +38,10 @@ export function runStream(threads: Threads, viewing: Viewing): ReadableStream<Ui
   let segment = 0;
   /** The segment's run, while it is open. */
   let open: string | undefined;
-  /** While the log is awaited: since when, and when the client last got anything. */
-  let waiting: { since: number; quietSince: number } | undefined;
+  /** Since when the log has been awaited, while it is. */
+  let waitingSince: number | undefined;
+  /** Since when the client has been given nothing. */
+  let quietSince = 0;
 
   const stage = viewing.view((event, isCounted = true) => {
     if (isCounted) count++;
@@ -79,11 +81,11 @@ export function runStream(threads: Threads, viewing: Viewing): ReadableStream<Ui
   }
 
   const ticks = every(Math.min(keepAliveMs, stallMs / 3), () => {
-    if (!waiting) return;
+    if (waitingSince === undefined) return;
     const now = Date.now();
-    if (now - waiting.since >= stallMs) return giveUp();
-    if (now - waiting.quietSince < keepAliveMs / 2) return;
-    waiting.quietSince = now;
+    if (now - waitingSince >= stallMs) return giveUp();
+    if (now - quietSince < keepAliveMs / 2) return;
+    quietSince = now;
     if (output.desiredSize === 0) output.enqueue(encoder.encode(': keep-alive\n\n'));
   });
 
@@ -95,10 +97,10 @@ export function runStream(threads: Threads, viewing: Viewing): ReadableStream<Ui
   }
 
   async function pull(): Promise<void> {
-    const quietSince = Date.now();
+    quietSince = Date.now();
     try {
       while (text === '') {
-        waiting = { since: waiting ? Date.now() : quietSince, quietSince: waiting?.quietSince ?? quietSince };
+        waitingSince = Date.now();
         const next = await batches.next();
         if (next.done) return giveUp();
         if (take(next.value)) return finish();
@@ -107,7 +109,7 @@ export function runStream(threads: Threads, viewing: Viewing): ReadableStream<Ui
       onError(error);
       return giveUp();
     } finally {
-      waiting = undefined;
+      waitingSince = undefined;
     }
     if (!leaving.signal.aborted) output.enqueue(encoder.encode(text));
     text = '';

@@ -9,7 +9,7 @@ export function stateful<In, Out>(create: (emit: (value: Out) => void) => Stage<
   return (source) =>
     new Observable<Out>((output) => {
       const stage = create((value) => output.next(value));
-      source.subscribe(new StageDriver(stage, output));
+      return source.subscribe(new StageDriver(stage, output));
     });
 }
 

@@ -3,24 +3,19 @@ import {
   completed,
   type Decoding,
   type Ending,
-  failed,
-  failureMessage,
   type Lane,
-  Recent,
   type RunWriter,
   sameJson,
   unlessUnknown,
 } from '../../kit.js';
+import { type Closing, endingOf, notesOnClosing, reportOf } from './decodeClosing.js';
+import { Inbox } from './decodeInbox.js';
 import { TextReader } from './decodeText.js';
 import { ToolReader } from './decodeTools.js';
 import { notesOn } from './notes.js';
-import type { Identity, MakaioEvent, MessageContent, MessageOutcome, Payload } from './schema.js';
+import type { Identity, MakaioEvent, MessageContent, Payload } from './schema.js';
 import { identityOf, readPrompt, readUsage } from './values.js';
 
-export type Closing = Extract<
-  MakaioEvent,
-  { subject: 'agent.turn.completed' | 'agent.user_message.completed' | 'agent.complete' }
->;
 type Opening = Extract<MakaioEvent, { subject: 'agent.user_message.acknowledged' | 'agent.turn.started' }>;
 
 /** One user message being answered. */
@@ -34,19 +29,12 @@ interface Turn {
   ending?: Ending;
 }
 
-const closedMessagesKept = 100;
-const neverRuns = new Set<MessageOutcome | undefined>(['merged', 'superseded', 'rejected']);
-
 /** Follows one agent on the bus: its queue of user messages, and the turn that it is running. */
 export class AgentReader {
   readonly lane: Lane;
   private readonly stream: Decoding;
   private readonly agentId: string;
-  private readonly queue: Recent<string, { ids: Identity; content: MessageContent }>;
-  /** For a waiting message, those that were merged into it. */
-  private readonly merged: Recent<string, string[]>;
-  /** A message's ending is reported three times, and early versions announce a message after closing it. */
-  private readonly closed = new Recent<string, MessageOutcome>(closedMessagesKept);
+  private readonly inbox: Inbox;
   private latest: Turn | undefined;
   private hasRun = false;
   private model: string | undefined;
@@ -56,8 +44,7 @@ export class AgentReader {
     this.agentId = agentId;
     this.stream = stream;
     this.lane = stream.lane({ agent: agentId });
-    this.queue = new Recent(stream.limits.open);
-    this.merged = new Recent(stream.limits.open);
+    this.inbox = new Inbox(stream.limits.open);
   }
 
   private get running(): Turn | undefined {
@@ -69,7 +56,7 @@ export class AgentReader {
     const { messageId } = payload;
     const { running } = this;
     if (running && (messageId === running.messageId || messageId === undefined)) return running;
-    const isLate = messageId === undefined ? this.hasRun : this.closed.has(messageId);
+    const isLate = messageId === undefined ? this.hasRun : this.inbox.isClosed(messageId);
     // What trails a superseded turn stays with the one that took over, which must not be cut short for it.
     if (running && (isLate || running.messageId === undefined)) return running;
     if (isLate) return this.resume(payload);
@@ -97,8 +84,7 @@ export class AgentReader {
 
   sent(payload: Payload<'agent.user_message.sent'>): void {
     const { messageId, content, deliveryMode } = payload;
-    this.queue.set(messageId, this.stream.copy({ ids: payload, content }));
-    this.closed.delete(messageId);
+    this.inbox.add(this.stream.copy(payload));
     const { form, ...prompt } = readPrompt(content);
     const notes = notesOn(payload, form, { deliveryMode: deliveryMode === 'enqueue' ? undefined : deliveryMode });
     this.stream.between({ type: 'input', id: this.inputId(messageId), ...prompt, ...notes });
@@ -110,8 +96,8 @@ export class AgentReader {
     const { running } = this;
     const isOurs = running?.messageId === messageId && !running.run.endsAs;
     // Early versions also announce messages that are merged or dropped. One that does run will show it with content.
-    const waits = running && !running.run.endsAs && !isOurs && this.queue.has(messageId);
-    if (waits || (!isOurs && neverRuns.has(this.closed.get(messageId)))) {
+    const waits = running && !running.run.endsAs && !isOurs && this.inbox.waiting.has(messageId);
+    if (waits || (!isOurs && this.inbox.neverRuns(messageId))) {
       return this.lane.report.repair('stray-event', 'A message that is not running was announced; that was dropped.');
     }
     const turn = isOurs ? running : this.start(payload, mergedFrom);
@@ -124,50 +110,26 @@ export class AgentReader {
 
   /** One of the three reports of an ending. The first for the running message ends the run. */
   closing(event: Closing): void {
-    const { subject, payload } = event;
-    const { messageId, outcome = payload.error === undefined ? 'completed' : 'error', error } = payload;
-    const { message, errorCategory, mergedInto, supersededBy } = { ...nothingStated, ...payload };
-    const earlier = this.closed.get(messageId);
-    // A later report counts only if it turns a success into a failure.
-    const isFirst = earlier === undefined || (earlier === 'completed' && outcome === 'error');
+    const report = reportOf(event);
+    const { payload } = event;
+    const { messageId } = payload;
+    const { outcome, message } = report;
+    const isFirst = this.inbox.isNews(messageId, outcome);
     if (isFirst && this.runsUnannounced(messageId, outcome)) this.start(payload, undefined);
-    if (mergedInto !== undefined) this.merged.set(mergedInto, [...(this.merged.get(mergedInto) ?? []), messageId]);
-    if (isFirst) this.closed.set(messageId, outcome);
-    this.queue.delete(messageId);
+    this.inbox.close(messageId, isFirst ? outcome : undefined, report.mergedInto);
 
     const { latest } = this;
     const isLatest = latest !== undefined && (latest.messageId ?? messageId) === messageId;
     const repeats =
       isLatest && message && outcome === 'completed' ? this.readAnswer(latest, message, payload) : undefined;
-    const ending = outcome === 'completed' ? completed : outcome === 'error' ? failed(error, errorCategory) : aborted;
-    const ends = isLatest && isFirst && latest.run.isOpen;
+    if (!(isLatest && isFirst && latest.run.isOpen)) {
+      return this.lane.emit({ type: 'echo', ...notesOnClosing(event, isLatest ? latest.ending : undefined, repeats) });
+    }
     // After `abort()`, early versions close the turn as completed or failed.
-    const isAborted = ends && this.abortRequested;
-    const final = isAborted ? aborted : ending;
-    if (ends) latest.ending = final;
-    // Whatever the run's ending already says is not kept a second time.
-    const said = isLatest ? latest.ending : undefined;
-    const repeatsError =
-      said !== undefined &&
-      said.outcome !== 'aborted' &&
-      said.outcome !== 'completed' &&
-      error === failureMessage(said);
-    const notes = notesOn(
-      payload,
-      { subject, outcome: payload.outcome, repeats, repeatsError: repeatsError || undefined },
-      {
-        mergedInto,
-        supersededBy,
-        errorCategory: errorCategory === said?.error?.code ? undefined : errorCategory,
-        error: repeatsError ? undefined : error,
-        message: repeats ? undefined : message,
-      },
-    );
-
-    if (!ends) return this.lane.emit({ type: 'echo', ...notes });
+    latest.ending = this.abortRequested ? aborted : endingOf(report);
     latest.tools.settle(false);
     latest.messageId = messageId;
-    this.lane.end(final, notes);
+    this.lane.end(latest.ending, notesOnClosing(event, latest.ending, repeats));
   }
 
   usage(payload: Payload<'agent.usage'>): void {
@@ -205,7 +167,7 @@ export class AgentReader {
   /** Every message that is sent gets an ending, so one that has none shows that the stream was cut. */
   flush(): void {
     this.running?.tools.settle(false);
-    for (const { ids } of [...this.queue.values()]) this.start(ids, undefined);
+    for (const sent of [...this.inbox.waiting.values()]) this.start(sent, undefined);
   }
 
   private leave(): void {
@@ -216,20 +178,13 @@ export class AgentReader {
   private start(payload: Identity, mergedFrom: readonly string[] | undefined): Turn {
     this.leave();
     const { messageId, sessionId } = payload;
-    const sent = messageId === undefined ? undefined : this.queue.get(messageId);
-    const taken =
-      messageId === undefined ? [] : [...(this.merged.get(messageId) ?? []), ...(mergedFrom ?? []), messageId];
+    const taken = messageId === undefined ? undefined : this.inbox.take(messageId, mergedFrom);
     const run = this.lane.start({
       session: unlessUnknown(sessionId),
-      takes: taken.length > 0 ? [...new Set(taken)].map((id) => this.inputId(id)) : undefined,
+      takes: taken?.ids.map((id) => this.inputId(id)),
       fields: { ids: identityOf(payload) },
     });
-    if (messageId !== undefined) {
-      this.queue.delete(messageId);
-      this.merged.delete(messageId);
-      this.closed.delete(messageId);
-    }
-    return this.track(run, messageId, sent?.content);
+    return this.track(run, messageId, taken?.content);
   }
 
   /** Late events open a continuation of the turn that they trail. */
@@ -276,5 +231,3 @@ export class AgentReader {
     return `${this.agentId}/${messageId}`;
   }
 }
-
-const nothingStated = { message: undefined, errorCategory: undefined, mergedInto: undefined, supersededBy: undefined };
