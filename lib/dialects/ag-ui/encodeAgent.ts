@@ -2,31 +2,29 @@ import { bodyOf, ownKey } from '../../formats/carried.js';
 import {
   compact,
   extended,
-  failureMessage,
   formOf,
   isInterruption,
   type JsonObject,
   noted,
-  type Part,
   type RunEventOf,
   type RunState,
   type RunTable,
   type Step,
   type Table,
-  unknownName,
 } from '../../kit.js';
-import { writeContent } from './content.js';
-import { abortCode, type carriedTypes, marked } from './conventions.js';
+import { type carriedTypes, marked } from './conventions.js';
+import { fails, runEnded, subagentEnded, subagentStarted } from './encodeBounds.js';
 import { CallWriter } from './encodeCalls.js';
 import { type Bracket, type RunScope, timed } from './encodeRun.js';
-import type { AgUiEvent, AgUiEventOf } from './schema.js';
+import { TextWriter } from './encodeText.js';
+import type { AgUiEvent } from './schema.js';
 
 /** The run event that something is written for, which gives its time. */
 type Cause = { readonly at?: number };
 type AgentEvent = Extract<AgUiEvent, { subagentRunId?: string }>;
 
 export type Loose = RunEventOf<'state' | 'notice' | 'custom' | 'native'>;
-export type AgentOutput = Pick<AgentWriter, 'tag' | 'write' | 'sign'>;
+export type AgentOutput = Pick<AgentWriter, 'tag' | 'write' | 'sign' | 'bracket'>;
 
 /** Writes the run of one agent. A sub-agent's events are those of any other, with its `subagentRunId`. */
 export class AgentWriter {
@@ -35,8 +33,7 @@ export class AgentWriter {
   private readonly run: RunState;
   private readonly parent: AgentWriter | undefined;
   private readonly calls: CallWriter;
-  /** The message id of each part of the step in progress, by the part's position. */
-  private messageIds: string[] = [];
+  private readonly text: TextWriter;
 
   /** The rows for events that may have fallen between runs, and waited for this one. */
   readonly looseRows: Table<Loose, 'type'> = {
@@ -53,11 +50,10 @@ export class AgentWriter {
 
   readonly rows: RunTable = {
     'run.start': (event) => this.start(event),
-    input: (event) => this.input(event),
+    input: (event) => this.text.input(event) || this.carry(event),
     'step.start': (event, step) => {
       this.calls.endCut();
-      this.calls.message = undefined;
-      this.messageIds = [];
+      this.text.startStep();
       this.step('STEP_STARTED', event, step);
     },
     'response.end': (event, step) => {
@@ -73,17 +69,17 @@ export class AgentWriter {
       this.carry(event);
     },
 
-    'text.start': (_, part) => this.startPart(part),
+    'text.start': (_, part) => this.text.start(part),
     'text.delta': (event, part) =>
-      this.write({ type: 'TEXT_MESSAGE_CONTENT', messageId: this.idOf(part), delta: event.text }, event),
-    'text.end': (event, part) => this.endPart(event, part),
-    'reasoning.start': (_, part) => this.startPart(part),
+      this.write({ type: 'TEXT_MESSAGE_CONTENT', messageId: this.text.idOf(part), delta: event.text }, event),
+    'text.end': (event, part) => this.text.end(event, part),
+    'reasoning.start': (_, part) => this.text.start(part),
     'reasoning.delta': (event, part) =>
-      this.write({ type: 'REASONING_MESSAGE_CONTENT', messageId: this.idOf(part), delta: event.text }, event),
-    'reasoning.end': (event, part) => this.endPart(event, part),
+      this.write({ type: 'REASONING_MESSAGE_CONTENT', messageId: this.text.idOf(part), delta: event.text }, event),
+    'reasoning.end': (event, part) => this.text.end(event, part),
     signature: (event, block) => {
       if (block.kind === 'call') this.sign('tool-call', this.calls.idOf(block), event.signature, event);
-      else this.sign('message', this.idOf(block), event.signature, event, event.redacted);
+      else this.sign('message', this.text.idOf(block), event.signature, event, event.redacted);
     },
 
     'tool.input.start': (_, call) => this.calls.start(call),
@@ -101,9 +97,9 @@ export class AgentWriter {
     plan: (event) => this.carry(event),
     source: (event) => this.carry(event),
     file: (event) => this.carry(event),
-    ...this.looseRows,
     echo: (event) => this.scope.thread.expect(event) || this.echo(event),
     'run.end': (event) => this.end(event),
+    ...this.looseRows,
   };
 
   constructor(scope: RunScope, run: RunState, parent: AgentWriter | undefined) {
@@ -112,6 +108,7 @@ export class AgentWriter {
     this.parent = parent;
     this.tag = parent && scope.subagentId(noted(formOf(run.start).subagentRunId));
     this.calls = new CallWriter(scope, run, this);
+    this.text = new TextWriter(scope, this.calls, this);
   }
 
   write(event: AgentEvent, cause: Cause): void {
@@ -123,12 +120,12 @@ export class AgentWriter {
     this.write(compact({ type: 'REASONING_ENCRYPTED_VALUE', subtype, entityId, encryptedValue, metadata }), cause);
   }
 
-  private stamp<Event extends AgentEvent>(event: Event, { at }: Cause): Event {
-    return timed(this.tag === undefined ? event : extended(event, { subagentRunId: this.tag }), at);
+  bracket(event: Bracket, cause: Cause): void {
+    this.scope.bracket(this.stamp(event, cause));
   }
 
-  private bracket(event: Bracket, cause: Cause): void {
-    this.scope.bracket(this.stamp(event, cause));
+  private stamp<Event extends AgentEvent>(event: Event, { at }: Cause): Event {
+    return timed(this.tag === undefined ? event : extended(event, { subagentRunId: this.tag }), at);
   }
 
   /** Writes a run event as a `CUSTOM` one, unless its AG-UI source listed it in another, as it will be again. */
@@ -139,37 +136,24 @@ export class AgentWriter {
 
   private start(event: RunEventOf<'run.start'>): void {
     const { parent, scope, tag } = this;
-    const form = formOf(event);
     // The request that RUN_STARTED repeats follows in the same tick.
-    if (!parent || tag === undefined) return form.hasInput ? undefined : scope.start();
+    if (!parent || tag === undefined) return formOf(event).hasInput ? undefined : scope.start();
     const call = parent.run.calls.get(event.parent?.call ?? '');
-    const started = compact({
-      type: 'SUBAGENT_STARTED',
-      subagentRunId: tag,
-      name: event.agent ?? unknownName,
-      description: event.task,
-      parentSubagentRunId: parent.tag,
-      parentToolCallId: call ? parent.calls.idOf(call) : (noted(form.parentToolCallId) ?? event.parent?.call),
-      parentMessageId: noted(form.parentMessageId),
-      metadata: marked({ session: event.session }),
-    } as const);
-    this.write(started, event);
+    this.write(subagentStarted(event, tag, parent.tag, call && parent.calls.idOf(call)), event);
   }
 
-  private input(event: RunEventOf<'input'>): void {
-    const { scope } = this;
-    const form = formOf(event);
-    const given = noted(form.messageId);
-    const content = writeContent(event);
-    if (given !== undefined) scope.ledger.inputs.set(given, content);
-    const shown = given === undefined ? scope.thread.options.showInputs : !form.listed;
-    if (!shown || typeof content !== 'string') return this.carry(event);
-    const messageId = scope.messageId(this.isOpen(given) ? undefined : given, this.tag);
-    const role = form.role === 'developer' && event.role === 'system' ? 'developer' : event.role;
-    this.calls.message = undefined;
-    this.write(compact({ type: 'TEXT_MESSAGE_START', messageId, role, name: noted(event.extra?.fields?.name) }), event);
-    if (content !== '') this.write({ type: 'TEXT_MESSAGE_CONTENT', messageId, delta: content }, event);
-    this.write({ type: 'TEXT_MESSAGE_END', messageId }, event);
+  private end(event: RunEventOf<'run.end'>): void {
+    const { scope, calls, tag } = this;
+    // RUN_ERROR is the one ending that may leave things open.
+    if (!fails(event) || tag !== undefined) {
+      calls.endCut();
+      scope.closeBrackets(tag);
+    }
+    const interrupts = calls.interrupts();
+    for (const interrupt of interrupts) scope.interrupts.push(interrupt);
+    const last =
+      tag === undefined ? runEnded(event, scope, calls.pending()) : subagentEnded(event, scope, tag, interrupts);
+    scope.emit(timed(compact(last), event.at));
   }
 
   /** A step is a model's response. A run that came from AG-UI has the steps that its source gave it, and no more. */
@@ -177,39 +161,6 @@ export class AgentWriter {
     const stepName = noted(formOf(step.start).stepName) ?? `step-${step.index + 1}`;
     const wanted = formOf(step.start).stepName !== undefined || !this.scope.thread.out.isOwn(this.run);
     if (wanted) this.bracket({ type, stepName, metadata: { [ownKey]: bodyOf(event) } }, event);
-  }
-
-  private idOf(part: Part): string {
-    return this.messageIds[part.index] ?? part.id;
-  }
-
-  private isOpen(id: string | undefined, kind: Part['kind'] = 'text'): boolean {
-    return id !== undefined && this.scope.ledger.parts[kind].get(id)?.at(-1)?.open === true;
-  }
-
-  private startPart(part: Part): void {
-    const { kind, start } = part;
-    const { scope } = this;
-    const given = noted(formOf(start).messageId);
-    const messageId = scope.messageId(this.isOpen(given, kind) ? undefined : given, this.tag);
-    this.messageIds[part.index] = messageId;
-    this.calls.message = kind === 'text' ? messageId : undefined;
-    if (given !== undefined) scope.ledger.add(given, part);
-    if (kind === 'text') {
-      const name = noted(start.extra?.fields?.name);
-      this.write(compact({ type: 'TEXT_MESSAGE_START', messageId, role: 'assistant', name }), start);
-      return;
-    }
-    if (given === undefined) this.bracket({ type: 'REASONING_START', messageId }, start);
-    this.write({ type: 'REASONING_MESSAGE_START', messageId, role: 'reasoning' }, start);
-  }
-
-  private endPart(event: RunEventOf<'text.end' | 'reasoning.end'>, part: Part): void {
-    const messageId = this.idOf(part);
-    const type = part.kind === 'text' ? 'TEXT_MESSAGE_END' : 'REASONING_MESSAGE_END';
-    this.write(compact({ type, messageId, metadata: marked({ cut: event.cut }) }), event);
-    const ownsSpan = part.kind === 'reasoning' && formOf(part.start).messageId === undefined;
-    if (ownsSpan) this.bracket({ type: 'REASONING_END', messageId }, event);
   }
 
   private native(given: JsonObject): void {
@@ -229,42 +180,4 @@ export class AgentWriter {
     else if (sources)
       scope.emit(timed({ type: 'MESSAGES_SNAPSHOT', messages: scope.ledger.messages(event) }, event.at));
   }
-
-  private end(event: RunEventOf<'run.end'>): void {
-    const { scope, calls, tag } = this;
-    const { outcome, error } = event;
-    const fails = outcome === 'error' || outcome === 'truncated';
-    if (!fails || tag !== undefined) {
-      calls.endCut();
-      scope.closeBrackets(tag);
-    }
-    const interrupts = calls.interrupts();
-    for (const interrupt of interrupts) scope.interrupts.push(interrupt);
-    const metadata = marked({ failed: error?.code === abortCode || undefined });
-    const failure = { message: failureMessage(event), code: error?.code, metadata };
-    let last: AgUiEvent;
-    if (tag === undefined) {
-      last = fails
-        ? { type: 'RUN_ERROR', ...failure, usage: scope.usage.write() }
-        : scope.finish(event, calls.pending());
-    } else if (outcome === 'completed') {
-      const form = formOf(event);
-      // The source's own outcome was valid when it came.
-      const given = form.finished ? (form.outcome as SubagentOutcome) : { type: 'success' as const };
-      const suspended = { type: 'suspended' as const, interruptIds: interrupts.map(({ id }) => id) };
-      const result = scope.resultOf(event);
-      last = {
-        type: 'SUBAGENT_FINISHED',
-        subagentRunId: tag,
-        outcome: interrupts.length > 0 || (event.pending && !form.finished) ? suspended : given,
-        result,
-      };
-    } else {
-      const reason = fails ? failure : { message: 'The sub-agent was cancelled.', code: abortCode };
-      last = { type: 'SUBAGENT_ERROR', subagentRunId: tag, ...reason };
-    }
-    scope.emit(timed(compact(last), event.at));
-  }
 }
-
-type SubagentOutcome = AgUiEventOf<'SUBAGENT_FINISHED'>['outcome'];
