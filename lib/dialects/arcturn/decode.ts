@@ -1,6 +1,5 @@
 import {
   aborted,
-  asObject,
   completed,
   type Decoder,
   type Decoding,
@@ -8,18 +7,16 @@ import {
   type Ending,
   failed,
   isJsonObject,
-  type Json,
   type Lane,
   type RunWriter,
   readBlocks,
-  readStatus,
-  sameJson,
   type Table,
   unlessEmpty,
   unlessUnknown,
 } from '../../kit.js';
 import { ResponseReader, readUsage } from './decodeResponse.js';
-import type { AgentEvent, Message, PermissionDecision, PermissionRequest, ToolResultMessage } from './schema.js';
+import { ToolReader } from './decodeTools.js';
+import type { AgentEvent, Message } from './schema.js';
 import { textIn } from './values.js';
 
 type EventOf<Type> = Extract<AgentEvent, { type: Type }>;
@@ -42,7 +39,9 @@ class AgentReader {
   private readonly delegated = new WeakSet<object>();
   private lastText = '';
 
-  readonly on: Table<AgentEvent, 'type'> = {
+  readonly on: Table<AgentEvent, 'type'>;
+
+  private readonly runRows: Omit<Table<AgentEvent, 'type'>, keyof ToolReader['on']> = {
     runStart: (event) => this.startRun(event),
     // The step itself waits for the stream's `start`, which names the model.
     turnStart: ({ turnIndex }) => {
@@ -55,23 +54,6 @@ class AgentReader {
       this.response.end(message);
       this.lastText = textIn(message) || this.lastText;
     },
-    toolStart: ({ toolCallId, toolName, input }) => {
-      const call = this.callFor(toolCallId, toolName, input);
-      if (call)
-        this.lane.run.emit({
-          type: 'tool.start',
-          id: call.id,
-          args: sameJson(input, asObject(call.args)) ? undefined : input,
-        });
-    },
-    toolUpdate: ({ toolCallId, update: { text, details, ...others } }) => {
-      const call = this.callFor(toolCallId);
-      const fields = { update: unlessEmpty(others) };
-      if (call) this.lane.run.emit({ type: 'tool.progress', id: call.id, text, details, fields });
-    },
-    toolEnd: ({ toolCallId, result }) => this.endTool(toolCallId, result),
-    permissionRequest: ({ request }) => this.ask(request),
-    permissionDecision: (event) => this.decide(event.decision) || this.lane.native(event),
     todoUpdate: ({ todos }) => {
       const items = todos.map(({ id, text, status }) => ({ id, text, status: todoStatuses[status] }));
       this.lane.run.emit({ type: 'plan', items });
@@ -111,6 +93,7 @@ class AgentReader {
     this.stream = stream;
     this.parent = parent;
     this.response = new ResponseReader(lane, stream);
+    this.on = Object.assign(this.runRows, new ToolReader(lane, stream, this.response).on);
   }
 
   flush(): void {
@@ -146,63 +129,6 @@ class AgentReader {
   private endRun(ending: Ending): void {
     if (this.parent) this.lane.run.endsAs = ending;
     else this.lane.end(ending);
-  }
-
-  private callFor(id: string, name?: string, args?: Json) {
-    this.response.flush();
-    const { run } = this.lane;
-    const call = run.calls.resolve(id, name, args);
-    if (call) run.endResponse();
-    else run.report.repair('stray-event', 'A tool event came after the result of its call, and was dropped.');
-    return call;
-  }
-
-  private endTool(id: string, result: ToolResultMessage): void {
-    const {
-      role,
-      toolCallId,
-      toolName,
-      content: wire,
-      isError,
-      details,
-      structuredContent,
-      timestamp,
-      ...others
-    } = result;
-    const call = this.callFor(id, toolName);
-    if (!call) return;
-    this.stream.at = timestamp;
-    const { content, blocks } = readBlocks(wire, 'arcturn');
-    const fields = { message: unlessEmpty(others), blocks };
-    const verdict = readStatus(isError, details);
-    this.lane.run.emit({ type: 'tool.result', id: call.id, ...verdict, content, data: structuredContent, fields });
-  }
-
-  private ask(request: PermissionRequest): void {
-    const { id, toolCallId, toolName, description, subject, ...others } = request;
-    // A sub-agent's request can surface here, naming a call that this run never made.
-    if (others.origin !== undefined && !this.lane.open?.calls.find(toolCallId)) {
-      return this.lane.native({ type: 'permissionRequest', request });
-    }
-    const call = this.callFor(toolCallId, toolName);
-    const named = toolName === call?.name ? undefined : toolName;
-    const fields = { request: unlessEmpty({ ...others, toolName: named, subject: subject || undefined }) };
-    if (call) this.lane.run.emit({ type: 'approval.request', id, call: call.id, description, fields });
-  }
-
-  /** Returns false for a check that was settled without asking: nothing ties its decision to a call. */
-  private decide({ requestId: id, behavior: verdict, message: reason, ...others }: PermissionDecision): boolean {
-    const call = this.lane.open?.state.approvals.get(id)?.call;
-    if (call === undefined) return false;
-    this.lane.run.emit({
-      type: 'approval.decision',
-      id,
-      call,
-      verdict,
-      reason,
-      fields: { decision: unlessEmpty(others) },
-    });
-    return true;
   }
 
   private startChild(agent: string, task?: string): AgentReader {

@@ -1,5 +1,5 @@
+// What the encoders of the three layers share.
 import {
-  addUsage,
   type Call,
   compact,
   type Encoder,
@@ -7,26 +7,18 @@ import {
   type Ending,
   failureMessage,
   fieldsOf,
-  formOf,
-  hasDetails,
   ignore,
   inCallOrder,
   isCall,
-  isInterruption,
-  type Json,
-  markStatus,
   type Output,
   type RunEventOf,
   type RunState,
   type RunTable,
-  type Step,
   safeArgs,
-  textOf,
   type Usage,
-  unknownName,
 } from '../../kit.js';
-import { abandonedMark, abortedMessage, carriedPrefix, type carriedTypes, StrategyProgress } from './conventions.js';
-import type { ModelEvent, ModelUsage, StrategyEvent, ToolResult } from './schema.js';
+import { abortedMessage } from './conventions.js';
+import type { ModelEvent, ModelUsage } from './schema.js';
 
 export interface InbrowserOptions {
   /** The `requestedModel` of a step whose source names none. The default is `'unknown'`. */
@@ -34,7 +26,7 @@ export interface InbrowserOptions {
 }
 
 /** The rows that write nothing in any of the three dialects. What they lose, the capabilities say. */
-const silentRows = {
+export const silentRows = {
   'run.start': ignore,
   input: ignore,
   'step.start': ignore,
@@ -55,7 +47,7 @@ const silentRows = {
 type ToolCall = Extract<ModelEvent, { kind: 'tool_call' }>;
 
 /** Calls are stated whole. One that was cut off is left out, since a strategy would run it. */
-function callRows(run: RunState, out: EncoderContext, write: (call: ToolCall) => void) {
+export function callRows(run: RunState, out: EncoderContext, write: (call: ToolCall) => void) {
   const written = new WeakSet<Call>();
   const flush = inCallOrder((call) => {
     if (call.cut) return;
@@ -90,112 +82,7 @@ export function betweenRows<Event>(id: string, out: Output<Event>): Encoder['bet
   };
 }
 
-/** A run becomes one model call: its text and calls, then exactly one `usage` or `error`. */
-export function modelEncoder(out: Output<ModelEvent>): Encoder {
-  const native = nativeRow(out);
-  return {
-    between: { native, input: ignore, notice: ignore, state: ignore, custom: ignore, echo: ignore },
-    run(run) {
-      let total: Usage | undefined;
-      let lastStep: RunEventOf<'step.end'> | undefined;
-      return {
-        'text.delta': ({ text }) => out.emit({ kind: 'text', text }),
-        'reasoning.delta': ({ text }) => out.emit({ kind: 'thinking', text }),
-        usage: ({ usage }) => {
-          total = addUsage(total, usage);
-        },
-        'step.end': (event) => {
-          lastStep = event;
-          loseFields(out, event, 'details', 'metrics');
-        },
-        'run.end': (event) =>
-          out.emit(event.outcome === 'completed' ? { kind: 'usage', usage: usageOf(total, lastStep) } : errorOf(event)),
-        'tool.result': ignore,
-        notice: ignore,
-        plan: ignore,
-        source: ignore,
-        file: ignore,
-        state: ignore,
-        custom: ignore,
-        native,
-        ...silentRows,
-        ...callRows(run, out, out.emit),
-      };
-    },
-  };
-}
-
-export function strategyEncoder(out: Output<StrategyEvent>, options: InbrowserOptions): Encoder {
-  const native = nativeRow(out);
-  return {
-    between: betweenRows('inbrowser-strategy', out),
-    run(run) {
-      const progress = new StrategyProgress();
-      const write = (event: StrategyEvent, step?: RunEventOf<'step.end'>) => {
-        progress.note(event);
-        loseFields(out, step, 'metrics');
-        out.emit(event);
-      };
-      const rows = strategyRows(run, out, options, write);
-      const { state: carryState } = rows;
-      return Object.assign(rows, {
-        native,
-        state: (event) => {
-          // A session's state follows from the patches in its tool results, which are kept.
-          if (!out.isOwn(run) || run.start.dialect === 'inbrowser-strategy') carryState(event, undefined);
-          else out.lose('states', 'inbrowser-strategy holds the patches to a state, and not the state itself.');
-        },
-        'run.end': (event) => {
-          if (event.outcome !== 'completed') return write(errorOf(event));
-          const details = { requestedModel: options.model ?? unknownName };
-          // Success is only ever shown by a last step that leaves nothing to do.
-          while (!progress.atRest) write({ kind: 'turn_complete', usage: usageOf(undefined, undefined), details });
-        },
-      } satisfies Partial<RunTable>);
-    },
-  };
-}
-
-/** A run as strategy events, apart from its ending. The session is these events under other names. */
-export function strategyRows(
-  run: RunState,
-  out: EncoderContext,
-  options: InbrowserOptions,
-  write: (event: StrategyEvent, step?: RunEventOf<'step.end'>) => void,
-): Omit<RunTable, 'run.end' | 'native'> {
-  const custom = (name: string, data?: Json) => write(compact({ kind: 'custom', name, data }));
-  const carry = ({ type, run: _, at, extra, ...data }: RunEventOf<(typeof carriedTypes)[number]>) =>
-    custom(carriedPrefix + type, data);
-  return {
-    'text.delta': ({ text }) => write({ kind: 'text', chunk: text }),
-    'reasoning.delta': ({ text }) => write({ kind: 'thinking', chunk: text }),
-    'tool.result': (event, call) =>
-      call.cut || write({ kind: 'tool_result', id: out.idOf(call, run), result: resultOf(event) }),
-    usage: ignore, // The step adds it up.
-    'step.end': (event, step) => {
-      if (event.abandoned) custom(abandonedMark);
-      if (!isReported(event, step, out.isOwn(run))) return;
-      const details = { requestedModel: step.model ?? options.model ?? unknownName, ...fieldsOf(event, 'details') };
-      write({ kind: 'turn_complete', usage: usageOf(step.usage, event), details }, event);
-    },
-    custom: ({ name, data }) => custom(name, data),
-    notice: carry,
-    plan: carry,
-    source: carry,
-    file: carry,
-    state: carry,
-    ...silentRows,
-    ...callRows(run, out, write),
-  };
-}
-
-/** A step that was broken off has no `turn_complete`, unless there are tokens or a retry to account for. */
-function isReported(event: RunEventOf<'step.end'>, step: Step, isOwn: boolean): boolean {
-  if (step.usage || event.abandoned) return true;
-  return isOwn ? formOf(event).reported === true : !isInterruption(step.response?.stop);
-}
-
-function usageOf(usage: Usage | undefined, step: RunEventOf<'step.end'> | undefined): ModelUsage {
+export function usageOf(usage: Usage | undefined, step: RunEventOf<'step.end'> | undefined): ModelUsage {
   return compact({
     promptTokens: usage?.input ?? 0,
     outputTokens: usage?.output ?? 0,
@@ -203,18 +90,6 @@ function usageOf(usage: Usage | undefined, step: RunEventOf<'step.end'> | undefi
     reasoningTokens: usage?.reasoning,
     costUsd: usage?.costUsd,
     ...fieldsOf(step, 'usage'),
-  });
-}
-
-function resultOf(event: RunEventOf<'tool.result'>): ToolResult {
-  const { status, content, data, details } = event;
-  const structured = data === undefined && hasDetails(event) ? details : data;
-  const patches = fieldsOf(event, 'result');
-  return compact({
-    ok: status === 'succeeded',
-    summary: textOf(content),
-    data: markStatus(status, structured),
-    ...patches,
   });
 }
 

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { type Encoder, fieldsOf, formOf, type Output, type RunEventOf, type RunTable } from '../../kit.js';
-import { betweenRows, errorOf, type InbrowserOptions, loseFields, nativeRow, strategyRows } from './encode.js';
+import { betweenRows, errorOf, type InbrowserOptions, loseFields, nativeRow } from './encode.js';
+import { strategyRows } from './encodeStrategy.js';
 import { runtimeState, type SessionEvent, type StrategyEvent, workspace as workspaceSchema } from './schema.js';
 import { asSessionEvent, type SessionSetup, SessionState } from './session.js';
 

@@ -1,7 +1,8 @@
 import { type Capability, defineDialect } from '../../kit.js';
 import { modelDecoder, sessionDecoder, strategyDecoder } from './decode.js';
-import { modelEncoder, strategyEncoder } from './encode.js';
+import { modelEncoder } from './encodeModel.js';
 import { sessionEncoder } from './encodeSession.js';
+import { strategyEncoder } from './encodeStrategy.js';
 import { modelRules, sessionRules, strategyRules } from './rules.js';
 import { modelEvent, sessionEvent, strategyEvent } from './schema.js';
 

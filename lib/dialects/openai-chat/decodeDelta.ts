@@ -1,6 +1,6 @@
 import { signedPart, stopResponse } from '../../formats/response.js';
 import type { Decoding, JsonObject, Part, RunWriter, StopReason } from '../../kit.js';
-import { CallRouter } from './decodeCalls.js';
+import { CallRouter } from './decodeTools.js';
 import type { Delta } from './schema.js';
 
 const stops = new Map<unknown, StopReason>([
