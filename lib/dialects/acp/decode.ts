@@ -4,6 +4,7 @@ import {
   completed,
   type Decoder,
   type Decoding,
+  type Ending,
   failed,
   type Lane,
   type PartKind,
@@ -27,7 +28,8 @@ export function acpDecoder(lane: Lane, stream: Decoding): Decoder<Rows<typeof ac
   const main = new SessionReader(lane, stream, tools);
   /** Child sessions, and those that were busy at the same time as the main one. */
   const others = new Recent<string, SessionReader>(remembered);
-  const children = new WeakSet<SessionReader>();
+  /** How each child session is described. An update names only what changes. */
+  const children = new WeakMap<SessionReader, { readonly agent?: string; readonly task?: string }>();
   /** Where the client's side is in the log: the session of each prompt that awaits its response. */
   let prompts: Map<RequestId, SessionReader> | undefined;
   const permissions = new Recent<RequestId, Message<'session/request_permission'>['params']>(remembered);
@@ -72,22 +74,28 @@ export function acpDecoder(lane: Lane, stream: Decoding): Decoder<Rows<typeof ac
 
   function delegate(message: Message<'subagent_update'>): void {
     const { sessionId: id, title, description, state } = message.params.update;
-    const parent = open(message).turn;
-    let child = others.get(id);
-    parent.emit({ type: 'native', dialect: 'acp', event: message });
-    if (state?.state === 'idle')
-      return child?.lane.open && child.end(state.stopReason === 'cancelled' ? aborted : completed);
-    if (child?.lane.open || id === message.params.sessionId) return;
-    child = new SessionReader(
-      stream.lane({ parent, agent: title ?? undefined, task: description ?? undefined }),
-      stream,
-      tools,
-      true,
-    );
-    child.id = id;
-    children.add(child);
-    others.set(id, child);
-    child.start();
+    const known = others.get(id);
+    const owner = sessionOf(message.params.sessionId);
+    // A child that is known may be renamed, or be said to rest, without any work being done.
+    const works = state ? state.state !== 'idle' && state.state !== 'unknown' : !known;
+    const parent = works ? owner.turn : owner.lane.open;
+    native(message);
+    if (id === message.params.sessionId) return;
+    const before = known && children.get(known);
+    const about = {
+      agent: title === undefined ? before?.agent : (title ?? undefined),
+      task: description === undefined ? before?.task : (description ?? undefined),
+    };
+    if (known?.lane.open) {
+      if (before) children.set(known, about);
+      if (state?.state === 'idle') known.end(endingOf(state));
+    } else if (parent) {
+      const child = new SessionReader(stream.lane({ parent, ...about }), stream, tools, true);
+      child.id = id;
+      children.set(child, about);
+      others.set(id, child);
+      if (works) child.start();
+    } else if (known && before) children.set(known, about);
   }
 
   /** The session whose prompt a response answers. With the agent's side alone, that is the latest to be busy. */
@@ -186,4 +194,9 @@ export function acpDecoder(lane: Lane, stream: Decoding): Decoder<Rows<typeof ac
       for (const session of [main, ...others.values()]) session.leave();
     },
   };
+}
+
+function endingOf({ stopReason, error }: NonNullable<Message<'subagent_update'>['params']['update']['state']>): Ending {
+  if (stopReason !== 'error') return stopReason === 'cancelled' ? aborted : completed;
+  return failed(error?.message, error && error.code !== errorCodes.internal ? String(error.code) : undefined);
 }

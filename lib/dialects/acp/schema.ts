@@ -20,6 +20,7 @@ const toolContent = z.discriminatedUnion('type', [
   typed('content', { content: contentBlock }),
   typed('diff', { path: text, oldText: maybeText, newText: text }),
   typed('terminal', { terminalId: text }),
+  typed('session', { sessionId: text }),
 ]);
 
 /** A patch: an absent field stays as it was, and `content` is replaced whole. */
@@ -52,6 +53,7 @@ const usage = z.object({
 const stopReason = z.enum(['end_turn', 'max_tokens', 'max_turn_requests', 'refusal', 'cancelled']);
 const requestId = z.nullable(z.union([text, z.number()]));
 const jsonrpc = z.literal('2.0');
+const rpcError = z.object({ code: z.number(), message: text, data: z.optional(json) });
 
 const request = <const Method extends string, Shape extends z.core.$ZodShape>(method: Method, shape: Shape) =>
   z.object({
@@ -83,7 +85,7 @@ const messages = {
     sessionId: text,
     title: maybeText,
     description: maybeText,
-    state: z.nullish(z.object({ state: text, stopReason: maybeText })),
+    state: z.nullish(z.object({ state: text, stopReason: maybeText, error: z.nullish(rpcError) })),
   }),
   'session/request_permission': request('session/request_permission', {
     toolCall: toolPatch,
@@ -103,7 +105,7 @@ const messages = {
   'error response': z.object({
     jsonrpc,
     id: requestId,
-    error: z.object({ code: z.number(), message: text, data: z.optional(json) }),
+    error: rpcError,
   }),
 
   // The client's side, for a log of both directions.

@@ -1,11 +1,11 @@
 import * as sdk from '@agentclientprotocol/sdk';
 import { lastValueFrom, takeWhile, toArray } from 'rxjs';
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { call, progress, result, script } from '../../../../hosts/testing/index.js';
 import { acp } from '../../../../lib/dialects/index.js';
 import { readEvents } from '../../../../lib/index.js';
 import { itReads, reading } from '../../../support/reading.js';
-import { translated, viaJson } from '../../../support/run.js';
+import { ofType, translated, viaJson } from '../../../support/run.js';
 
 const rpc = (fields) => ({ jsonrpc: '2.0', ...fields });
 const update = (sessionUpdate, fields, sessionId = 's') =>
@@ -141,6 +141,11 @@ itReads(acp, [
     { text: 'AB', subagentText: 'x', outcomes: ['completed'] },
   ],
   [
+    'reads the result of a call that refers to a session',
+    [announce('c'), patch('c', { status: 'completed', content: [{ type: 'session', sessionId: 'child' }] }), end()],
+    { statuses: ['succeeded'], codes: [] },
+  ],
+  [
     'gives each of two sessions its own response',
     [prompt(1, 'a'), prompt(2, 'b'), say('A', 'a'), say('B', 'b'), failure(-32603, 1), end('end_turn', undefined, 2)],
     { parts: ['A', 'B'], outcomes: ['error', 'completed'] },
@@ -165,6 +170,49 @@ itReads(acp, [
 ]);
 
 it('takes a stop reason that is new', () => expect(reading(acp, [end('novel')]).outcome).toBe('completed'));
+
+describe('a child session', () => {
+  const child = (fields) => update('subagent_update', { sessionId: 'child', ...fields });
+  const idle = (more?) => child({ state: { state: 'idle', ...more } });
+  const eventsOf = (type, log) => ofType(reading(acp, log).events, type);
+
+  it('fails when it stops for an error', () => {
+    const failing = idle({ stopReason: 'error', error: { code: -32000, message: 'Log in' } });
+    expect(eventsOf('run.end', [child({}), say('x', 'child'), failing, end()])).toMatchObject([
+      { outcome: 'error', error: { message: 'Log in', code: '-32000' } },
+      { outcome: 'completed' },
+    ]);
+  });
+
+  it('runs again only when it works again, under the title that it has by then', () => {
+    const running = child({ state: { state: 'running' } });
+    const log = [child({ title: 'one' }), idle(), child({ title: 'two' }), idle(), running, idle(), end()];
+    expect(eventsOf('run.start', log).map(({ agent }) => agent)).toEqual([undefined, 'one', 'two']);
+    expect(viaJson(translated(acp, acp, log))).toEqual(log);
+  });
+
+  it('is a child even when it is announced as idle', () => {
+    const log = [say('A'), idle(), say('x', 'child'), end()];
+    expect(reading(acp, log)).toMatchObject({ text: 'A', subagentText: 'x', outcomes: ['completed'] });
+  });
+
+  it('stays out of the text of a later turn', () => {
+    const log = [
+      say('A'),
+      idle(),
+      end(),
+      say('B'),
+      child({ title: 'one' }),
+      say('x', 'child'),
+      end('end_turn', undefined, 2),
+    ];
+    expect(reading(acp, log)).toMatchObject({ text: 'AB', subagentText: 'x', outcomes: ['completed', 'completed'] });
+  });
+
+  it("starts no turn by coming to rest after its parent's", () => {
+    expect(reading(acp, [child({}), say('x', 'child'), end(), idle()]).outcomes).toEqual(['completed']);
+  });
+});
 
 it('gives back a log of both sides, with a child session, as it was', () => {
   const child = update('subagent_update', { sessionId: 'child', title: 'scout' });
