@@ -1,5 +1,7 @@
+import { resolve, win32 } from 'node:path';
 import {
   client,
+  type InitializeResponse,
   methods,
   type NewSessionRequest,
   PROTOCOL_VERSION,
@@ -29,28 +31,33 @@ const cancelled: RequestPermissionResponse = { outcome: { outcome: 'cancelled' }
  * const agent = fromAcpAgent(acpStream(child.stdin, child.stdout));
  */
 export function fromAcpAgent(stream: Stream, options: FromAcpOptions = {}): Agent & { close(): void } {
-  const { cwd = process.cwd(), mcpServers = [] } = options;
+  const { cwd = '.', mcpServers = [] } = options;
+  // The protocol takes only an absolute path. One of another system's kind is left as it is, for a remote agent.
+  const directory = win32.isAbsolute(cwd) ? cwd : resolve(cwd);
   const { update, requestPermission } = methods.client.session;
   let current: DecodedRun | undefined;
+  let greeting: InitializeResponse | undefined;
   let sessionId: string | undefined;
   let requests = 0;
 
   const connection = client({ name: 'agent-rx' })
     .onNotification(update, ({ params }) => current?.push({ jsonrpc, method: update, params }))
-    .onRequest(requestPermission, ({ params }) =>
-      current ? decide(current, `permission-${++requests}`, params) : cancelled,
+    .onRequest(requestPermission, ({ params, signal }) =>
+      current ? decide(current, `permission-${++requests}`, params, signal) : cancelled,
     )
     .connect(stream);
   const { agent } = connection;
 
-  async function open(): Promise<string> {
-    await agent.request(methods.agent.initialize, { protocolVersion: PROTOCOL_VERSION });
-    return (await agent.request(methods.agent.session.new, { cwd, mcpServers })).sessionId;
+  async function greet(): Promise<InitializeResponse> {
+    greeting ??= await agent.request(methods.agent.initialize, { protocolVersion: PROTOCOL_VERSION });
+    if (greeting.protocolVersion === PROTOCOL_VERSION) return greeting;
+    throw new Error(`The agent speaks ACP version ${greeting.protocolVersion}, and not version ${PROTOCOL_VERSION}.`);
   }
 
   async function drive(run: DecodedRun): Promise<void> {
-    const prompt = promptBlocks(run.prompt, ['text', 'image']);
-    sessionId ??= await open();
+    const takesImages = (await greet()).agentCapabilities?.promptCapabilities?.image;
+    const prompt = promptBlocks(run.prompt, takesImages ? ['text', 'image'] : ['text']);
+    sessionId ??= (await agent.request(methods.agent.session.new, { cwd: directory, mcpServers })).sessionId;
     if (run.signal.aborted) return;
     const session = { sessionId };
     const { prompt: method, cancel } = methods.agent.session;
@@ -79,6 +86,7 @@ async function decide(
   run: DecodedRun,
   id: string,
   params: RequestPermissionRequest,
+  withdrawn: AbortSignal,
 ): Promise<RequestPermissionResponse> {
   run.push({ jsonrpc, id, method: methods.client.session.requestPermission, params });
   const [call] = [...run.open].flatMap(({ approvals, calls }) => calls.get(approvals.get(id)?.call ?? '') ?? []);
@@ -91,7 +99,12 @@ async function decide(
     args,
     description: title ?? undefined,
   };
-  const { verdict } = await run.ask(question);
+  const asking = run.ask(question);
+  // A decision in the run's events is what takes a question back from the approver.
+  const watch = whenAborted(withdrawn).subscribe(() => run.push({ jsonrpc, id, result: cancelled }));
+  const { verdict } = await asking;
+  watch.unsubscribe();
+  if (withdrawn.aborted) return cancelled;
   const offered = (kind: string) => params.options.find((option) => option.kind === kind);
   const chosen = run.signal.aborted
     ? undefined

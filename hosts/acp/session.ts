@@ -65,11 +65,14 @@ export class Session {
     throw RequestError.internalError();
   }
 
-  private async ask(client: AgentContext, { id, call, name, args, description }: ApprovalRequest): Promise<Approval> {
+  private async ask(client: AgentContext, approval: ApprovalRequest): Promise<Approval> {
+    const { id, call, name, args, description, signal } = approval;
     const toolCall = { toolCallId: this.calls.get(id) ?? call, title: description ?? name, rawInput: args };
     const options = permissionOptions();
     const request: RequestPermissionRequest = { sessionId: this.id, toolCall, options };
-    const { outcome } = await client.request(methods.client.session.requestPermission, request);
+    const { outcome } = await client.request(methods.client.session.requestPermission, request, {
+      cancellationSignal: signal,
+    });
     if (outcome.outcome === 'cancelled') return { verdict: 'deny', abort: true };
     const isYes = options.some(({ optionId, kind }) => optionId === outcome.optionId && kind === 'allow_once');
     return isYes ? { verdict: 'allow' } : { verdict: 'deny', reason: 'The user rejected the call.' };
