@@ -1,6 +1,7 @@
 import type { NatsConnection } from '@nats-io/nats-core';
 import * as z from 'zod/mini';
 import { parseJson } from '../../lib/json.js';
+import { maxPayloadOf } from './payload.js';
 
 const listing = z.object({
   id: z.number(),
@@ -18,9 +19,10 @@ const news = z.object({
   remove: z.optional(z.number()),
 });
 
+type News = Omit<z.infer<typeof news>, 'version' | 'process'>;
 export type Listing = z.infer<typeof listing> & { readonly process: string };
 
-const listingsInOneMessage = 500;
+const encoder = new TextEncoder();
 const keyOf = (subject: string, agentId: unknown) =>
   JSON.stringify([subject, typeof agentId === 'string' ? agentId : null]);
 
@@ -34,10 +36,12 @@ export class Directory {
   private readonly bySubject = new Map<string, Set<Listing>>();
   private readonly connection: NatsConnection;
   private readonly subject: string;
+  private readonly maxPayload: () => number;
 
   constructor(connection: NatsConnection, prefix: string) {
     this.connection = connection;
     this.subject = `${prefix}.directory`;
+    this.maxPayload = maxPayloadOf(connection);
     connection.subscribe(this.subject, { callback: (error, message) => void (error || this.hear(message.string())) });
   }
 
@@ -47,9 +51,10 @@ export class Directory {
     this.tellAll();
   }
 
+  /** Throws, and lists nothing, if the listing is too large for a message. */
   add(given: z.infer<typeof listing>): void {
-    this.list({ ...given, process: this.process });
     this.tell({ add: [given] });
+    this.list({ ...given, process: this.process });
   }
 
   remove(id: number): void {
@@ -83,13 +88,27 @@ export class Directory {
   }
 
   private tellAll(): void {
-    const own = [...(this.byProcess.get(this.process)?.values() ?? [])];
-    while (own.length > 0) this.tell({ add: own.splice(0, listingsInOneMessage) });
+    const own = this.byProcess.get(this.process)?.values() ?? [];
+    this.tellInParts(Array.from(own, ({ process, ...given }) => given));
   }
 
-  private tell(what: Omit<z.infer<typeof news>, 'version' | 'process'>): void {
+  /** It must not throw: that would stop the client from reading its connection, when it comes from a callback. */
+  private tellInParts(add: z.infer<typeof listing>[]): void {
+    if (add.length === 0) return;
+    if (encoder.encode(this.textOf({ add })).length <= this.maxPayload()) return this.tell({ add });
+    if (add.length === 1) return;
+    const half = Math.ceil(add.length / 2);
+    this.tellInParts(add.slice(0, half));
+    this.tellInParts(add.slice(half));
+  }
+
+  private tell(what: News): void {
     if (this.connection.isClosed() || this.connection.isDraining()) return;
-    this.connection.publish(this.subject, JSON.stringify({ version: 1, process: this.process, ...what }));
+    this.connection.publish(this.subject, this.textOf(what));
+  }
+
+  private textOf(what: News): string {
+    return JSON.stringify({ version: 1, process: this.process, ...what });
   }
 
   private list(given: Listing): void {

@@ -4,6 +4,7 @@ import { deferred } from '../bridges/live/outlet.js';
 import type { RunAddress, RunLog } from '../http/threads/runLog.js';
 import { type Piece, readEntry, readPiece } from './logFormat.js';
 import { PieceWriter } from './logWriter.js';
+import { maxPayloadOf } from './payload.js';
 import { digestOf, type NatsOptions, prefixOf, tokenOf } from './subjects.js';
 
 export interface JetStreamLogOptions extends NatsOptions {
@@ -29,16 +30,22 @@ export async function jetStreamRunLog(connection: NatsConnection, options: JetSt
   const name = `${tokenOf(prefix)}-runs`;
   const client = jetstream(connection, { timeout: requestTimeoutMs });
   const { streams } = await jetstreamManager(connection, { timeout: requestTimeoutMs });
-  await streams.info(name).catch((error: unknown) => {
+  const subject = `${prefix}.log.*.*`;
+  const { config } = await streams.info(name).catch((error: unknown) => {
     if (!(error instanceof JetStreamApiError && error.code === JetStreamApiCodes.StreamNotFound)) throw error;
     return streams.add({
       name,
-      subjects: [`${prefix}.log.*.*`],
+      subjects: [subject],
       max_age: keepMs * 1e6,
       max_bytes: maxBytes,
       num_replicas: replicas,
     });
   });
+  // A stream's name has no dots, so two prefixes can come to the same one.
+  if (!config.subjects?.some((stored) => stored === subject || stored === `${prefix}.log.>`)) {
+    throw new Error(`The stream "${name}" exists, and does not store "${subject}". Choose another prefix.`);
+  }
+  const maxPayload = maxPayloadOf(connection);
   /** For each thread, the run that is still being stored. The next waits for it, so that the last message is the latest's. */
   const storing = new Map<string, Promise<void>>();
 
@@ -56,8 +63,8 @@ export async function jetStreamRunLog(connection: NatsConnection, options: JetSt
 
   const get = (query: MsgRequest, signal?: AbortSignal) => patiently(() => streams.getMessage(name, query), signal);
 
-  function notify(subject: string): void {
-    if (!connection.isClosed() && !connection.isDraining()) connection.publish(subject);
+  function notify(about: string): void {
+    if (!connection.isClosed() && !connection.isDraining()) connection.publish(about);
   }
 
   return {
@@ -78,7 +85,7 @@ export async function jetStreamRunLog(connection: NatsConnection, options: JetSt
         notify(`${prefix}.stored.${tokens}`);
       }
 
-      return new PieceWriter(address.run, store, (error) => {
+      return new PieceWriter(address.run, maxPayload, store, (error) => {
         opening.then(({ watching }) => watching.unsubscribe()).catch(() => {}); // Its failure is the one in hand.
         if (storing.get(address.thread) === stored.done) storing.delete(address.thread);
         stored.resolve();

@@ -2,13 +2,13 @@ import { deferred } from '../bridges/live/outlet.js';
 import type { LogEntry, LogWriter, RunStatus } from '../http/threads/runLog.js';
 import { logVersion, type Piece } from './logFormat.js';
 
-/** Even with every character escaped, this fits NATS's default limit of 1 MiB a message. */
-const pieceLength = 128 * 1024;
-const mostUnstored = 8 * pieceLength;
+const longestPiece = 128 * 1024;
+const mostUnstored = 8 * longestPiece;
 
 /** Stores a run's entries in order. What comes while one piece awaits its acknowledgement goes together in the next. */
 export class PieceWriter implements LogWriter {
   private readonly run: string;
+  private readonly maxPayload: () => number;
   private readonly store: (piece: Piece) => Promise<void>;
   private readonly onEnd: (error?: unknown) => void;
   private text = '';
@@ -18,8 +18,14 @@ export class PieceWriter implements LogWriter {
   private broken = false;
   private room: ReturnType<typeof deferred> | undefined;
 
-  constructor(run: string, store: (piece: Piece) => Promise<void>, onEnd: (error?: unknown) => void) {
+  constructor(
+    run: string,
+    maxPayload: () => number,
+    store: (piece: Piece) => Promise<void>,
+    onEnd: (error?: unknown) => void,
+  ) {
     this.run = run;
+    this.maxPayload = maxPayload;
     this.store = store;
     this.onEnd = onEnd;
   }
@@ -43,6 +49,8 @@ export class PieceWriter implements LogWriter {
       // Entries that come in one tick go in one piece.
       await undefined;
       while (this.text !== '') {
+        // A character is at most six bytes, as an escape. The rest is room for the other fields and the headers.
+        const pieceLength = Math.min(longestPiece, Math.ceil(this.maxPayload() / 8));
         const text = this.text.slice(0, pieceLength);
         this.text = this.text.slice(pieceLength);
         const final = (this.text === '' && this.status.final) || undefined;

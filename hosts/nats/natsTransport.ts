@@ -72,8 +72,8 @@ export async function natsTransport(
     respond(responder) {
       const id = ++responders;
       const { subject, priority, filter } = responder;
-      requests.responders.set(id, responder);
       directory.add({ id, subject, priority, agentId: agentIn(filter) });
+      requests.responders.set(id, responder);
       return () => {
         if (requests.responders.delete(id)) directory.remove(id);
       };

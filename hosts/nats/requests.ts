@@ -22,7 +22,7 @@ export class Requests {
   private readonly directory: Directory;
   private readonly prefix: string;
   /** By the subject of its reply: each request that this process waits for, and each that it is answering. */
-  private readonly waiting = new Map<string, (reply: Msg) => void>();
+  private readonly waiting = new Map<string, (reply: Msg | Error) => void>();
   private readonly answering = new Map<string, AbortController>();
   private sent = 0;
 
@@ -36,14 +36,19 @@ export class Requests {
     connection.subscribe(`${prefix}.reply.${directory.process}.*`, {
       callback: (error, message) => void (error || this.waiting.get(message.subject)?.(message)),
     });
+    void connection.closed().then((cause) => {
+      const error = new Error('The NATS connection closed before the request was answered.', { cause });
+      for (const settle of this.waiting.values()) settle(error);
+      for (const controller of this.answering.values()) controller.abort(error);
+    });
   }
 
-  /** Gives `undefined` when the handler passes, has gone, or is no longer waited for. */
+  /** Gives `undefined` when the handler passes, has gone, or is no longer waited for. Rejects if the connection closes. */
   async ask({ process, id }: Listing, message: BusMessage, signal: AbortSignal): Promise<BusReply | undefined> {
     const subject = `${this.prefix}.request.${process}`;
     const reply = `${this.prefix}.reply.${this.directory.process}.${++this.sent}`;
     this.connection.publish(subject, JSON.stringify({ responder: id, ...message }), { reply });
-    const heard = await new Promise<Msg | undefined>((resolve) => {
+    const heard = await new Promise<Msg | Error | undefined>((resolve) => {
       const watch = whenAborted(signal).subscribe(() => resolve(undefined));
       this.waiting.set(reply, (given) => {
         watch.unsubscribe();
@@ -51,6 +56,7 @@ export class Requests {
       });
     });
     this.waiting.delete(reply);
+    if (heard instanceof Error) throw heard;
     if (!heard) return void this.send(subject, { withdraw: reply });
     if (heard.headers?.code === noResponders) return void this.directory.forget(process);
     const { response, error } = answer.parse(parseJson(heard.string()));
