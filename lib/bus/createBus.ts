@@ -1,4 +1,5 @@
 import type { Observable } from 'rxjs';
+import { contain } from './contain.js';
 import { HandlerError, NoHandlerError } from './errors.js';
 import { type BusFilter, compileFilter } from './filter.js';
 import { inProcessTransport } from './inProcessTransport.js';
@@ -28,11 +29,7 @@ export function createBus(options: BusOptions<Namespaces> = {}): Record<keyof Bu
   let checked: BusMessage | undefined;
 
   function report(error: unknown, pattern: string): void {
-    try {
-      onError?.(error, { pattern });
-    } catch {
-      // The hook is the last place for an error to go, and the other subscribers still need their event.
-    }
+    contain(() => onError?.(error, { pattern }));
   }
 
   /** A transport can bring an event from another process, whose subjects and schemas may not be ours. */
@@ -57,8 +54,13 @@ export function createBus(options: BusOptions<Namespaces> = {}): Record<keyof Bu
           pattern,
           filter,
           receive(message, sender) {
-            if (observer.closed || (matches && !matches(message.payload))) return;
-            if (sender === subjects || message === checked || admits(message, pattern)) observer.next(message);
+            try {
+              if (observer.closed || (matches && !matches(message.payload))) return;
+              if (sender === subjects || message === checked || admits(message, pattern)) observer.next(message);
+            } catch (error) {
+              // An operator catches for itself, except what its teardown throws.
+              report(error, pattern);
+            }
           },
         }),
       (error) => report(error, pattern),

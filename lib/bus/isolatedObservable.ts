@@ -1,4 +1,5 @@
 import { Observable, type Observer, type OperatorFunction, Subscription, type TeardownLogic } from 'rxjs';
+import { contain } from './contain.js';
 
 type Report = (error: unknown) => void;
 type Next<Value> = (value: Value) => unknown;
@@ -49,7 +50,7 @@ export class IsolatedObservable<Value> extends Observable<Value> {
 
 /** Calls an observer's callbacks until it is closed, and reports what they throw or reject with. */
 class Guard<Value> extends Subscription implements Observer<Value> {
-  private readonly observer: Callbacks<Value>;
+  private observer: Callbacks<Value> | undefined;
   private readonly report: Report;
 
   constructor(observer: Callbacks<Value>, report: Report) {
@@ -60,27 +61,27 @@ class Guard<Value> extends Subscription implements Observer<Value> {
 
   next(value: Value): void {
     try {
-      if (!this.closed) this.watch(this.observer.next?.(value));
+      if (!this.closed) this.watch(this.observer?.next?.(value));
     } catch (error) {
       this.report(error);
     }
   }
 
   error(failure: unknown): void {
-    this.end(() => (this.observer.error ? this.observer.error(failure) : this.report(failure)));
+    this.end((observer) => (observer.error ? observer.error(failure) : this.report(failure)));
   }
 
   complete(): void {
-    this.end(() => this.observer.complete?.());
+    this.end((observer) => observer.complete?.());
   }
 
-  private end(callback: () => unknown): void {
-    try {
-      if (!this.closed) this.watch(callback());
-    } catch (error) {
-      this.report(error);
-    }
-    this.unsubscribe();
+  /** The source is still connected during the last callback, which may emit, so the observer is let go first. */
+  private end(callback: (observer: Callbacks<Value>) => unknown): void {
+    const { observer } = this;
+    if (!observer || this.closed) return;
+    this.observer = undefined;
+    contain(() => callback(observer), this.report);
+    contain(() => this.unsubscribe(), this.report);
   }
 
   private watch(result: unknown): void {

@@ -1,3 +1,5 @@
+import { contain } from '../../../lib/bus/contain.js';
+
 export interface IsolationOptions {
   /** Receives what an isolated listener throws or rejects with. Without it that is dropped. */
   readonly onListenerError?: (error: unknown) => void;
@@ -5,11 +7,5 @@ export interface IsolationOptions {
 
 /** Calls a listener without waiting for it. Neither its throw nor its rejection goes any further. */
 export function isolate(call: () => unknown, { onListenerError }: IsolationOptions): void {
-  const report = (error: unknown) => onListenerError && isolate(() => onListenerError(error), {});
-  try {
-    const result = call();
-    if (result !== undefined) Promise.resolve(result).catch(report);
-  } catch (error) {
-    report(error);
-  }
+  contain(call, onListenerError);
 }

@@ -1,4 +1,5 @@
 import type { Agent, AgentCapabilities } from '../../../lib/agent.js';
+import { contain } from '../../../lib/bus/contain.js';
 import type { EncodeOptions } from '../../../lib/codec/encode/encoding.js';
 import type { Body } from '../../../lib/dialects/makaio/encodeBus.js';
 import type { EventSubject, Identity, Payload } from '../../../lib/dialects/makaio/schema.js';
@@ -53,11 +54,7 @@ export class ServedAgent {
 
   /** Emits news of something that has happened whether or not anyone hears of it, and so never throws. */
   announce<Name extends EventSubject>(subject: Name, body: Body<Name>, ids?: Identity): void {
-    try {
-      this.emit(subject, body, ids);
-    } catch (error) {
-      this.options.onError?.(error);
-    }
+    contain(() => this.emit(subject, body, ids), this.options.onError);
   }
 
   /** Nothing follows `session.closed`. */

@@ -89,8 +89,16 @@ describe('a turn', () => {
     expect([await answer(), await answer()]).toMatchObject([failure, failure]);
   });
 
-  it('reports an event that the transport would not take, and still ends', async () => {
-    const [inner, onError] = [inProcessTransport(), vi.fn()];
+  it.each([
+    ['returns', () => {}],
+    [
+      'throws',
+      (error) => {
+        throw error;
+      },
+    ],
+  ])('reports an event that the transport would not take, and still ends, when the hook %s', async (_, hook) => {
+    const [inner, onError] = [inProcessTransport(), vi.fn(hook)];
     function publish(message) {
       if (message.subject === 'agent.turn.completed') throw new Error('too large');
       inner.publish(message);

@@ -1,5 +1,5 @@
 import { getEventListeners } from 'node:events';
-import { firstValueFrom, map, take } from 'rxjs';
+import { defer, finalize, firstValueFrom, map, Subject, take, takeUntil } from 'rxjs';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import * as z from 'zod';
 import { eventSubjects, requestSubjects } from '../../../lib/dialects/makaio/schema.js';
@@ -97,6 +97,29 @@ describe('a failing subscriber', () => {
     expect(errors).toEqual([error]);
   });
 
+  it.each([
+    ['a pipe that fails', (events) => events.pipe(map(fail), finalize(fail))],
+    ['a pipe that completes', (events) => events.pipe(take(1), finalize(fail))],
+    ['another Observable over it', (events) => defer(() => events).pipe(map(fail), finalize(fail))],
+  ])('reaches the hook, and not the emitter, from the teardown of %s', (_, build) => {
+    const { bus, errors } = watchedBus();
+    build(bus.on('agent.idle')).subscribe({ error() {} });
+    const heard = record(bus.on('agent.idle'));
+    bus.emit('agent.idle', ids);
+    expect([heard.length, errors]).toMatchObject([1, [{ errors: [error] }]]);
+  });
+
+  it('leaves no unhandled rejection when the hook rejects', async () => {
+    const unhandled = vi.fn();
+    process.once('unhandledRejection', unhandled);
+    const bus = createBus({ onError: async () => fail() });
+    bus.on('agent.idle').subscribe(fail);
+    bus.emit('agent.idle', ids);
+    await nextTask();
+    process.off('unhandledRejection', unhandled);
+    expect(unhandled).not.toHaveBeenCalled();
+  });
+
   it.each([undefined, fail])('disturbs nobody when the hook is %s', (onError) => {
     vi.useFakeTimers();
     const bus = createBus({ onError });
@@ -118,6 +141,17 @@ describe('in one process', () => {
     const leaving = bus.on('agent.idle').subscribe(left);
     bus.emit('agent.idle', ids);
     expect([late.mock.calls, left.mock.calls]).toEqual([[], []]);
+  });
+
+  it('calls a subscriber no more once it has completed, though it emits as it does', () => {
+    const [bus, stop, next] = [createBus(), new Subject(), vi.fn()];
+    const complete = vi.fn().mockImplementationOnce(() => {
+      bus.emit('agent.idle', ids);
+      stop.next();
+    });
+    bus.on('agent.idle').pipe(takeUntil(stop)).subscribe({ next, complete });
+    stop.next();
+    expect([next.mock.calls.length, complete.mock.calls.length]).toEqual([0, 1]);
   });
 
   it('calls subscribers in the order they came, whatever their filters', () => {
