@@ -84,7 +84,10 @@ export function wrapMutating<Args, Before = undefined>(
     }
   }
 
-  return { ...tool, execute };
+  // A spread alone would miss what a class keeps on its prototype, and a tool would lose its need for approval.
+  const { name, description, parameters, parallelSafe, needsApproval: rule } = tool;
+  const needsApproval = typeof rule === 'function' ? rule.bind(tool) : rule;
+  return { ...tool, name, description, parameters, parallelSafe, needsApproval, execute };
 }
 
 /** Shared by every wrapped tool, so that ids from one millisecond still sort in the order of writing. */

@@ -1,7 +1,7 @@
-import { filter } from 'rxjs';
+import { filter, lastValueFrom } from 'rxjs';
 import { describe, expect, it } from 'vitest';
 import * as z from 'zod';
-import { defineTool, wrapMutating } from '../../../hosts/index.js';
+import { createReactSession, defineTool, scriptedModel, wrapMutating } from '../../../hosts/index.js';
 import { matchesMutation, mutationEventSchema, mutationLine, readMutations } from '../../../lib/index.js';
 import { collect } from '../../support/run.js';
 
@@ -38,6 +38,29 @@ describe('wrapMutating', () => {
       },
     ]);
     expect(events[0].id < events[1].id).toBe(true);
+  });
+
+  it('keeps the need for approval of a tool that is an instance of a class', async () => {
+    class Remove {
+      name = 'remove';
+      parameters = z.object({ path: z.string() });
+      removed = [];
+      #guarded = 'notes.txt';
+      get description() {
+        return 'Removes a file';
+      }
+      needsApproval({ path }) {
+        return path === this.#guarded;
+      }
+      execute({ path }) {
+        this.removed.push(path);
+      }
+    }
+    const tool = new Remove();
+    const wrapped = wrapMutating(tool, { log() {}, sessionId: 's1', target: ({ path }) => ({ kind: 'doc', path }) });
+    const calls = ['notes.txt', 'old.txt'].map((path) => ({ name: 'remove', args: { path } }));
+    await lastValueFrom(createReactSession({ model: scriptedModel([{ calls }, 'Done.']), tools: [wrapped] }).run('Go'));
+    expect([tool.removed, wrapped.description]).toEqual([['old.txt'], 'Removes a file']);
   });
 
   it('logs a rollback when the tool throws', async () => {
