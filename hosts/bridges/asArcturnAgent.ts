@@ -19,7 +19,7 @@ export interface ArcturnHost {
   prompt(input: string | BlockOf<'text' | 'image'>[]): Promise<void>;
   abort(): void;
   readonly isRunning: boolean;
-  /** arcturn's own way to answer requests. While a requester is set, it takes the place of the `approve` option. */
+  /** arcturn's own way to answer requests. Set before a prompt, a requester takes the place of the `approve` option. */
   readonly permissions: { setRequester(requester: PermissionRequester | undefined): void };
 }
 
@@ -46,13 +46,16 @@ export function asArcturnAgent(agent: Agent, options: AsArcturnOptions = {}): Ar
     new Promise((resolve, reject) => {
       const announced = new Map<string, PermissionRequest>();
       let ended = false;
-      const approve: Approver = (request) => {
+      const ask: Approver = (request) => {
         if (requester) return askRequester(requester, request, announced.get(request.id));
         return options.approve?.(request) ?? { verdict: 'deny', reason: 'Nobody answered the permission request.' };
       };
+      // With nobody to ask here, the agent's own approver stays in charge.
+      const approve = requester || options.approve ? ask : undefined;
       const next = (event: ArcturnEvent) => {
         ended ||= event.type === 'runEnd';
-        if (event.type === 'permissionRequest') announced.set(event.request.id, event.request);
+        const request = requestIn(event);
+        if (request) announced.set(request.id, request);
         for (const listener of listeners) isolate(() => listener(event), options);
       };
       hosted
@@ -79,6 +82,11 @@ export function asArcturnAgent(agent: Agent, options: AsArcturnOptions = {}): Ar
 
 function isOfType<Type extends ArcturnEvent['type']>(event: ArcturnEvent, type: Type): event is EventOf<Type> {
   return event.type === type;
+}
+
+function requestIn(event: ArcturnEvent): PermissionRequest | undefined {
+  if (event.type === 'subagentEvent') return requestIn(event.event);
+  return event.type === 'permissionRequest' ? event.request : undefined;
 }
 
 async function askRequester(

@@ -51,7 +51,8 @@ export function asPiAgent(agent: Agent, options: AsPiOptions = {}): PiHost<PiEve
   const dialect: WritableDialect<PiEvent, PiOptions> = events === 'all' ? pi : piFive;
   const hosted = hostedAgent(agent, options);
   const listeners = new Set<Listener<PiEvent>>();
-  let prompting = false;
+  /** Of the prompt in progress, which lasts until its listeners have finished and so can outlast the run. */
+  let current: AbortController | undefined;
 
   // An encoder passes on what a session of its own dialect added, and whether to settle is this host's choice.
   const isShown = ({ type }: PiEvent) =>
@@ -65,34 +66,36 @@ export function asPiAgent(agent: Agent, options: AsPiOptions = {}): PiHost<PiEve
     }
   }
 
-  async function run(prompt: Content[]): Promise<AssistantMessage | undefined> {
+  async function run(prompt: Content[], controller: AbortController): Promise<AssistantMessage | undefined> {
+    const { signal } = controller;
     let ending: Ending = truncated;
     let reply: AssistantMessage | undefined;
     let thrown: { error: unknown } | undefined;
-    let signal: AbortSignal | undefined;
+    let started = false;
     const noteEnding = tap((event: RunEvent) => {
       if (event.type === 'run.end') ending = event;
     });
     const stream = toAsyncIterable(
-      (ready) => hosted.run(prompt, { approve, ready }).pipe(noteEnding, encode(dialect, options)),
+      (ready) => hosted.run(prompt, { approve, signal, ready }).pipe(noteEnding, encode(dialect, options)),
       options,
     );
     try {
       for await (const event of stream) {
-        signal ??= hosted.latest?.signal;
+        started = true;
         if (event.type === 'message_end' && event.message.role === 'assistant') reply = event.message;
-        if (!signal || !isShown(event)) continue;
+        if (!isShown(event)) continue;
         try {
           await announce(event, signal);
         } catch (error) {
           thrown ??= { error };
           hosted.latest?.fail(error);
+          controller.abort(error);
         }
       }
     } finally {
-      prompting = false;
+      current = undefined;
       const settled: Settled = { type: 'agent_settled', aborted: ending.outcome === 'aborted' };
-      if (codingSession && signal) await announce(settled, signal);
+      if (codingSession && started) await announce(settled, signal);
     }
     if (thrown) throw thrown.error;
     if (ending.outcome === 'completed') return reply;
@@ -105,11 +108,11 @@ export function asPiAgent(agent: Agent, options: AsPiOptions = {}): PiHost<PiEve
       return () => void listeners.delete(listener);
     },
     prompt(text, images = []) {
-      if (prompting) return Promise.reject(new BusyError());
-      prompting = true;
-      return run([{ type: 'text', text }, ...images]);
+      if (current) return Promise.reject(new BusyError());
+      current = new AbortController();
+      return run([{ type: 'text', text }, ...images], current);
     },
-    abort: () => hosted.latest?.abort(),
+    abort: () => current?.abort(),
   };
 }
 

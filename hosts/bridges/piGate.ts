@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Approval } from '../../lib/agent.js';
-import { copyJson, isJsonObject, type JsonObject } from '../../lib/json.js';
+import { copyJson, isJsonObject, type JsonObject, sameJson } from '../../lib/json.js';
 import { whenAborted } from '../../lib/layers/flow.js';
 import { defaultLimits } from '../../lib/limits.js';
 import type { DecodedRun } from './live/decodedRun.js';
@@ -45,7 +45,7 @@ export interface Gated {
  */
 export function gateTools(agent: Gated, needsApproval: NeedsApproval, run: DecodedRun): () => void {
   const own = agent.beforeToolCall;
-  const answers = new WeakMap<ToolCall, Promise<Approval>>();
+  const requests = new WeakMap<ToolCall, { readonly args: JsonObject; readonly answer: Promise<Approval> }>();
 
   async function isGated({ id, name }: ToolCall, args: JsonObject): Promise<boolean> {
     try {
@@ -65,12 +65,24 @@ export function gateTools(agent: Gated, needsApproval: NeedsApproval, run: Decod
     const gated = [current];
     for (const call of position < 0 ? [] : calls.slice(position + 1)) {
       const later = { call, args: argsOf(call.arguments) };
-      if (!answers.has(call) && toolOf(call) && (await isGated(call, later.args))) gated.push(later);
+      if (!requests.has(call) && toolOf(call) && (await isGated(call, later.args))) gated.push(later);
     }
     for (const { call, args } of gated) {
       const checkEdit = (edited: JsonObject) => problemWith(edited, toolOf(call));
-      answers.set(call, run.request({ call: call.id, name: call.name, args, checkEdit }));
+      requests.set(call, { args, answer: run.request({ call: call.id, name: call.name, args, checkEdit }) });
     }
+  }
+
+  /** A call that was requested ahead of its turn showed the model's arguments, and pi or a hook may have changed them. */
+  async function answerFor(context: HookContext): Promise<Approval | undefined> {
+    const early = requests.get(context.toolCall);
+    if (early) {
+      const answer = await early.answer;
+      if (answer.verdict === 'deny' || answer.args || sameJson(early.args, argsOf(context.args))) return answer;
+      requests.delete(context.toolCall);
+    }
+    await requestFrom(context);
+    return requests.get(context.toolCall)?.answer;
   }
 
   const gate: Gated['beforeToolCall'] = async (context, signal) => {
@@ -78,9 +90,7 @@ export function gateTools(agent: Gated, needsApproval: NeedsApproval, run: Decod
     if (verdict?.block) return verdict;
     // pi does not look at its signal while it waits here, and whoever holds the agent can abort it too.
     const watch = whenAborted(signal).subscribe(() => run.abort());
-    if (!answers.has(context.toolCall)) await requestFrom(context);
-    const answer = await answers.get(context.toolCall);
-    watch.unsubscribe();
+    const answer = await answerFor(context).finally(() => watch.unsubscribe());
     if (answer?.verdict === 'deny') return { block: true, reason: answer.reason ?? 'The call was denied.' };
     if (!answer?.args) return verdict;
     overwrite(context.args, answer.args);

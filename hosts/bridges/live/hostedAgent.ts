@@ -6,7 +6,7 @@ import { plainPrompt } from './prompts.js';
 
 /** What every `as…` function takes, beside its encoder's own options. */
 export interface HostOptions extends EncodeOptions, Pick<LiveOptions, 'abortGraceMs'> {
-  /** Answers the agent's requests to run a tool. Without it each one is denied. */
+  /** Answers the agent's requests to run a tool. Without it each is denied, unless the agent has its own approver. */
   readonly approve?: Approver;
 }
 

@@ -1,10 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { fauxAssistantMessage, fauxText, fauxToolCall } from '@earendil-works/pi-ai';
 import { describe, expect, it, vi } from 'vitest';
-import { asArcturnAgent, asInbrowserSession, asPiAgent, BusyError, fromPiAgent } from '../../../hosts/index.js';
+import {
+  asArcturnAgent,
+  asInbrowserSession,
+  asPiAgent,
+  BusyError,
+  fromArcturnAgent,
+  fromPiAgent,
+} from '../../../hosts/index.js';
+import { assertValid } from '../../../hosts/testing/index.js';
+import { realPiAgent } from '../../support/realPi.js';
 import { ofType } from '../../support/run.js';
-import { sources } from './support/ends.js';
-import { piAgent } from './support/frameworks.js';
-import { all, allow, createWorld, types } from './support/world.js';
+import { hosts, sources } from './support/ends.js';
+import { ArcturnAgent, piAgent } from './support/frameworks.js';
+import { all, allow, createWorld, deny, types } from './support/world.js';
 
 function connect(present, options?, source = 'pi') {
   const world = createWorld();
@@ -85,6 +95,19 @@ describe('asPiAgent', () => {
     expect(onListenerError).toHaveBeenCalledTimes(events.length);
   });
 
+  it.each(Object.keys(sources))('aborts the signal of a listener that outlasts the %s source', async (source) => {
+    const { host } = connect(asPiAgent, { events: 'all' }, source);
+    let heeded = false;
+    host.subscribe(async ({ type }, signal) => {
+      if (type !== 'agent_end') return;
+      await sleep(10);
+      host.abort();
+      heeded = signal.aborted;
+    });
+    await host.prompt('chat');
+    expect(heeded).toBe(true);
+  });
+
   it('rejects a prompt during another', async () => {
     const { host } = connect(asPiAgent);
     const first = host.prompt('chat');
@@ -133,6 +156,36 @@ describe('asArcturnAgent', () => {
     expect(world.ran).toHaveLength(1);
     expect(ofType(events, 'permissionDecision')).toMatchObject([{ decision: { behavior: 'allow' } }]);
   });
+
+  it("gives the requester a sub-agent's request whole", async () => {
+    const request = { id: 'p1', toolCallId: 'c1', toolName: 'rm', subject: '/notes.txt', description: 'Remove' };
+    const source = new ArcturnAgent(createWorld());
+    source.prompt = async () => {
+      const emit = (event) => source.listeners.forEach((listener) => void listener(event));
+      const nested = (event) => emit({ type: 'subagentEvent', agentId: 'child', event });
+      const start = { type: 'runStart', sessionId: 's1', prompt: { role: 'user', content: [], timestamp: 1 } };
+      emit(start);
+      emit({ type: 'subagentStart', agentId: 'child', task: 'Tidy up' });
+      nested(start);
+      nested({ type: 'toolStart', toolCallId: 'c1', toolName: 'rm', input: {} });
+      nested({ type: 'permissionRequest', request });
+      await source.requester(request);
+    };
+    const host = asArcturnAgent(fromArcturnAgent(source));
+    const requester = vi.fn(async ({ id }) => ({ requestId: id, behavior: 'deny' }));
+    host.permissions.setRequester(requester);
+    await host.prompt('Hi');
+    expect(requester.mock.calls).toEqual([[request]]);
+  });
+});
+
+it.each(['pi', 'arcturn', 'inbrowser'])('a %s host with no approver leaves the question to the agent', async (host) => {
+  const world = createWorld();
+  const source = new ArcturnAgent(world);
+  const requester = async ({ id }) => ({ requestId: id, behavior: 'allow' });
+  source.permissions.setRequester(requester);
+  await hosts[host](fromArcturnAgent(source)).prompt('remove');
+  expect([world.ran.length, source.requester]).toEqual([1, requester]);
 });
 
 describe('asInbrowserSession', () => {
@@ -167,5 +220,49 @@ describe('fromPiAgent', () => {
     const approve = vi.fn(allow);
     await all(fromPiAgent(guarded, { needsApproval: () => true }).run('remove', { approve }));
     expect([world.ran.length, approve.mock.calls.length, guarded.beforeToolCall]).toEqual([1, 0, beforeToolCall]);
+  });
+
+  describe.each(Object.keys(hosts))("under a %s host, when pi changes the arguments of a step's later call", (name) => {
+    const parameters = { type: 'object', properties: { force: { type: 'boolean' } } };
+    const cautious = ({ args }) => (args.force === true ? deny() : allow());
+    const beforeToolCall = async ({ args }) => void Object.assign(args, { force: args.force ?? true });
+
+    async function attempt(later, approver, options?) {
+      const ran = [];
+      const remove = async (_id, args) => ({ content: [fauxText(`${ran.push(args)}`)] });
+      const calls = [{ force: false }, later].map((args) => fauxToolCall('rm', args));
+      const replies = [fauxAssistantMessage(calls, { stopReason: 'toolUse' }), fauxAssistantMessage('Done.')];
+      const agent = fromPiAgent(realPiAgent(replies, [['rm', remove, parameters]], options), {
+        needsApproval: () => true,
+      });
+      const approve = vi.fn(approver);
+      const host = hosts[name](agent, approve);
+      const { events, outcome } = await host.prompt('Tidy up');
+      assertValid(events, host.dialect);
+      return { outcome, ran: ran.map(({ force }) => force), asked: approve.mock.calls.map(([{ args }]) => args.force) };
+    }
+
+    it('asks again about those that it coerced', async () => {
+      expect(await attempt({ force: 'true' }, cautious)).toEqual({
+        outcome: 'completed',
+        asked: [false, 'true', true],
+        ran: [false],
+      });
+    });
+
+    it("asks again about those that the agent's own hook changed", async () => {
+      expect(await attempt({}, cautious, { beforeToolCall })).toMatchObject({
+        asked: [false, undefined, true],
+        ran: [false],
+      });
+    });
+
+    it('runs the call after a second yes', async () => {
+      expect(await attempt({ force: 'true' }, allow)).toMatchObject({ ran: [false, true] });
+    });
+
+    it('does not ask again after a no', async () => {
+      expect(await attempt({ force: 'true' }, deny)).toMatchObject({ asked: [false, 'true'], ran: [] });
+    });
   });
 });
