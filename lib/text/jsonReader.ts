@@ -42,7 +42,7 @@ export class JsonReader {
     return Number.isFinite(number) ? number : literals.get(this.word);
   }
 
-  /** Throws at the first character that is not JSON, with all before it read. */
+  /** Throws at text that is not JSON. What it held before that piece of the string or word stays. */
   read(piece: string): void {
     const text = this.halfEscape + piece;
     this.halfEscape = '';

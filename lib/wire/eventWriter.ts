@@ -19,9 +19,9 @@ export class EventWriter {
     this.events.push(event);
   };
 
-  /** How many events have not been taken. */
-  get waiting(): number {
-    return this.events.length - this.next;
+  /** Whether every event has been taken. */
+  get isEmpty(): boolean {
+    return this.next === this.events.length;
   }
 
   /** Says that no more events will come. */

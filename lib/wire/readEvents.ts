@@ -1,7 +1,7 @@
 import { Observable, type Subscriber } from 'rxjs';
 import { type Limits, resolveLimits } from '../limits.js';
 import { ControlRecord } from './control.js';
-import { type Chunk, RecordReader, slices } from './recordReader.js';
+import { type Chunk, isChunk, RecordReader, slices } from './recordReader.js';
 
 /** A stream in any of the forms that it is usually at hand in. An SDK's iterator yields events that are parsed already. */
 export type EventSource = Chunk | ArrayBuffer | ReadableStream<Chunk> | AsyncIterable<Chunk | object> | Response;
@@ -45,10 +45,6 @@ export function readEvents(source: EventSource, options: { limits?: Partial<Limi
       (error: unknown) => subscriber.error(error),
     );
   });
-}
-
-function isChunk(value: unknown): value is Chunk {
-  return typeof value === 'string' || ArrayBuffer.isView(value);
 }
 
 /** A promise that was not awaited is the usual mistake. */

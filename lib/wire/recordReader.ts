@@ -11,6 +11,10 @@ import { valueFramer } from './valueFramer.js';
 /** A piece of a stream's text, split anywhere. */
 export type Chunk = string | Uint8Array;
 
+export function isChunk(value: unknown): value is Chunk {
+  return typeof value === 'string' || (ArrayBuffer.isView(value) && 'length' in value);
+}
+
 const doneMarker = '[DONE]';
 const sseStart = /^(?:data|event|id|retry)?:/;
 const valueStart = /^(?:\[|\{[ \t\r]*\n)/;

@@ -2,10 +2,7 @@ import type { Dialect, WritableDialect } from '../codec/dialect.js';
 import { failStage, type TranslateOptions, Translation } from '../codec/stage.js';
 import { resolveLimits } from '../limits.js';
 import { EventWriter } from './eventWriter.js';
-import { type Chunk, RecordReader, slices } from './recordReader.js';
-
-/** How many events may wait for the reader before the input is left to wait too. */
-const mostWaiting = 256;
+import { type Chunk, isChunk, RecordReader, sliceLength, slices } from './recordReader.js';
 
 /**
  * Translates bytes to bytes: any framing in, and the target's usual one out. Input is translated just ahead of the
@@ -35,6 +32,8 @@ export function translateStream(
   let write: { resolve(): void; reject(reason: unknown): void } | undefined;
   let ending: { failure?: { error: unknown } } | undefined;
   let wanted = false;
+  /** How much input has been translated since the reader last had all the output. */
+  let ahead = 0;
 
   function stopInput(error: unknown): void {
     unread = [];
@@ -51,7 +50,11 @@ export function translateStream(
 
   function translateSome(): void {
     try {
-      while (unread.length > 0 && writer.waiting < mostWaiting) reader.push(unread.pop() ?? '');
+      while (unread.length > 0 && (writer.isEmpty || ahead < sliceLength)) {
+        const slice = unread.pop() ?? '';
+        ahead = (writer.isEmpty ? 0 : ahead) + slice.length;
+        reader.push(slice);
+      }
     } catch (error) {
       fail(error);
     }
@@ -87,7 +90,8 @@ export function translateStream(
       input = controller;
     },
     write(chunk) {
-      unread = slices(chunk).reverse();
+      if (isChunk(chunk)) unread = slices(chunk).reverse();
+      else end({ error: new TypeError('translateStream takes chunks that are strings or Uint8Arrays.') });
       translateSome();
       answerReader();
       if (ending?.failure) throw ending.failure.error;

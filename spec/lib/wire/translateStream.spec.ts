@@ -84,3 +84,19 @@ it.each([arcturn, pi])('translates one huge chunk into $id only as far as it is 
   expect(value.length).toBeLessThan(100_000);
   expect(onDiagnostic).not.toHaveBeenCalled();
 });
+
+it('holds no more of large records than of small ones behind a stalled reader', async () => {
+  const record = jsonLines([{ kind: 'text', text: 'a'.repeat(1_000_000) }]);
+  const pull = vi.fn((output) => output.enqueue(record));
+  const output = new ReadableStream({ pull }).pipeThrough(translateStream(inbrowserModel, arcturn));
+  for (let turn = 0; turn < 50; turn++) await setImmediate();
+  expect(pull.mock.calls.length).toBeLessThan(5);
+  await output.cancel();
+});
+
+it.each([null, hello, new ArrayBuffer(8)])('closes the run and then refuses the chunk %o', async (chunk) => {
+  const source = ReadableStream.from([jsonLines([hello]), chunk, jsonLines([usage])]);
+  const { events, error } = await drain(source.pipeThrough(translateStream(inbrowserModel, inbrowserSession)));
+  expect(events.map(({ kind }) => kind)).toEqual(['turn_started', 'text', 'error']);
+  expect(error).toEqual(new TypeError('translateStream takes chunks that are strings or Uint8Arrays.'));
+});
