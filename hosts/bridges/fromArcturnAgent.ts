@@ -1,3 +1,4 @@
+import { Subscription } from 'rxjs';
 import type { Agent } from '../../lib/agent.js';
 import { arcturn, type PermissionDecision, type PermissionRequest } from '../../lib/dialects/arcturn/index.js';
 import type { Call } from '../../lib/events/state.js';
@@ -47,20 +48,23 @@ export function fromArcturnAgent<Model extends ArcturnModel>(
   async function drive(run: DecodedRun): Promise<void> {
     if (agent.isRunning) throw new BusyError();
     const blocks = promptBlocks(run.prompt, ['text', 'image']);
-    const permissions = run.options.approve && agent.permissions;
-    const unsubscribe = agent.subscribe((event) => run.push(event));
-    const watch = whenAborted(run.signal).subscribe(() => agent.abort());
+    const held = new Subscription(agent.subscribe((event) => run.push(event)));
     try {
-      permissions?.setRequester((request) => decide(request, run));
+      held.add(whenAborted(run.signal).subscribe(() => agent.abort()));
+      if (run.options.approve) held.add(gateTools(agent, run));
       await agent.prompt(plainPrompt(blocks));
     } finally {
-      unsubscribe();
-      watch.unsubscribe();
-      permissions?.setRequester(undefined);
+      held.unsubscribe();
     }
   }
 
   return { ...liveAgent({ dialect: arcturn, drive }, options), ...hooksOf(agent, options) };
+}
+
+/** Puts the agent's requests to the run's approver, until the function returned is called. */
+function gateTools({ permissions }: Pick<ArcturnAgentLike, 'permissions'>, run: DecodedRun): () => void {
+  permissions?.setRequester((request) => decide(request, run));
+  return () => permissions?.setRequester(undefined);
 }
 
 async function decide(request: PermissionRequest, run: DecodedRun): Promise<PermissionDecision> {

@@ -1,3 +1,4 @@
+import { Subscription } from 'rxjs';
 import type { Agent } from '../../lib/agent.js';
 import { textOf } from '../../lib/codec/content.js';
 import { pi } from '../../lib/dialects/pi/index.js';
@@ -56,17 +57,17 @@ export function fromPiAgent<Model extends PiModel>(
     const blocks = promptBlocks(run.prompt, ['text', 'image']);
     const images = blocks.filter((block) => block.type === 'image');
     let last: unknown;
-    const unsubscribe = agent.subscribe((event) => {
+    const hear = (event: unknown) => {
       last = event;
       run.push(event);
       return run.ready();
-    });
-    const held = whenAborted(run.signal).subscribe(() => agent.abort());
-    if (needsApproval) held.add(gateTools(agent, needsApproval, run));
+    };
+    const held = new Subscription(agent.subscribe(hear));
     try {
+      held.add(whenAborted(run.signal).subscribe(() => agent.abort()));
+      if (needsApproval) held.add(gateTools(agent, needsApproval, run));
       await (images.length > 0 ? agent.prompt(textOf(blocks), images) : agent.prompt(textOf(blocks)));
     } finally {
-      unsubscribe();
       held.unsubscribe();
     }
     // No event of the five says that a tool has ended the run. A `prompt()` that resolves there does.

@@ -3,6 +3,7 @@ import type { Approval } from '../../lib/agent.js';
 import { copyJson, isJsonObject, type JsonObject, sameJson } from '../../lib/json.js';
 import { whenAborted } from '../../lib/layers/flow.js';
 import { defaultLimits } from '../../lib/limits.js';
+import { deniedMessage } from './live/askApprover.js';
 import type { DecodedRun } from './live/decodedRun.js';
 
 export type NeedsApproval = (call: {
@@ -91,7 +92,7 @@ export function gateTools(agent: Gated, needsApproval: NeedsApproval, run: Decod
     // pi does not look at its signal while it waits here, and whoever holds the agent can abort it too.
     const watch = whenAborted(signal).subscribe(() => run.abort());
     const answer = await answerFor(context).finally(() => watch.unsubscribe());
-    if (answer?.verdict === 'deny') return { block: true, reason: answer.reason ?? 'The call was denied.' };
+    if (answer?.verdict === 'deny') return { block: true, reason: answer.reason ?? deniedMessage };
     if (!answer?.args) return verdict;
     overwrite(context.args, answer.args);
     return own?.call(agent, context, signal);

@@ -8,6 +8,7 @@ import { writePrompt } from '../../lib/dialects/makaio/values.js';
 import { aborted, type Ending, truncated } from '../../lib/events/ending.js';
 import { compact } from '../../lib/json.js';
 import { whenAborted } from '../../lib/layers/flow.js';
+import { deniedMessage } from '../bridges/live/askApprover.js';
 import type { DecodedRun } from '../bridges/live/decodedRun.js';
 import { closingGrace, TurnFollower } from './turnFollower.js';
 import type { AgentBus } from './types.js';
@@ -46,13 +47,13 @@ export async function driveTurn(run: DecodedRun, remote: Remote): Promise<Ending
 
   // A run with no approver leaves the question to the bus's own handlers, and denies what they pass.
   const priority = run.options.approve ? 1 : Number.MIN_SAFE_INTEGER;
-  const listening = new Subscription(
+  const held = new Subscription(
     bus.handle('agent.toolApprove', ({ payload }) => (turn.owns(payload.messageId) ? ask(run, payload) : undefined), {
       ...own,
       priority,
     }),
   );
-  listening.add(
+  held.add(
     bus.on('agent.*', own).subscribe((event) => {
       heard = true;
       turn.hear(event);
@@ -60,7 +61,7 @@ export async function driveTurn(run: DecodedRun, remote: Remote): Promise<Ending
   );
 
   try {
-    const accepted = await bus.request('agent.sendMessage', messageOf(run, remote, turn.messageId));
+    const accepted = await bus.request('agent.sendMessage', payloadOf(run, remote, turn.messageId));
     turn.accepted(accepted.messageId);
     const stopped = whenAborted(run.signal).pipe(
       concatMap(interrupt),
@@ -79,11 +80,11 @@ export async function driveTurn(run: DecodedRun, remote: Remote): Promise<Ending
     void interrupt();
     throw error;
   } finally {
-    listening.unsubscribe();
+    held.unsubscribe();
   }
 }
 
-function messageOf(run: DecodedRun, { ids, sessionId }: Remote, messageId: string): Payload<'agent.sendMessage'> {
+function payloadOf(run: DecodedRun, { ids, sessionId }: Remote, messageId: string): Payload<'agent.sendMessage'> {
   const { agentId, adapterId } = ids;
   const { responseSchema, sessionContext } = run.options;
   const { blocks } = writePrompt({ type: 'input', role: 'user', content: run.prompt });
@@ -104,7 +105,7 @@ async function ask(run: DecodedRun, request: Payload<'agent.toolApprove'>): Prom
 
 function responseOf(approval: Approval): ToolApproveResponse {
   if (approval.verdict === 'deny') {
-    return compact({ action: 'deny', message: approval.reason ?? 'The call was denied.', shouldAbort: approval.abort });
+    return compact({ action: 'deny', message: approval.reason ?? deniedMessage, shouldAbort: approval.abort });
   }
   const { args, permissions } = approval;
   return compact({ action: 'allow', updatedInput: args, updatedPermissions: permissions && [...permissions] });

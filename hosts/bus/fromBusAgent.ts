@@ -5,7 +5,7 @@ import { makaio } from '../../lib/dialects/makaio/index.js';
 import type { Payload } from '../../lib/dialects/makaio/schema.js';
 import { compact } from '../../lib/json.js';
 import { type LiveOptions, liveAgent } from '../bridges/live/liveAgent.js';
-import { driveTurn } from './driveTurn.js';
+import { driveTurn, type Remote } from './driveTurn.js';
 import { identityFor } from './identity.js';
 import type { AgentBus, BusAddress } from './types.js';
 
@@ -26,14 +26,16 @@ const features: AgentFeature[] = ['attachments', 'responseSchema', 'sessionConte
  */
 export function fromBusAgent(bus: AgentBus, options: FromBusOptions): Required<Agent> {
   const ids = identityFor(options);
-  const { agentId } = ids;
   const probeInterval = checkTimeout(options.probeInterval ?? 15_000);
   const remote = { bus, ids, sessionId: options.sessionId, probeInterval };
+  return { ...liveAgent({ dialect: makaio, drive: (run) => driveTurn(run, remote) }, options), ...hooksOf(remote) };
+}
+
+function hooksOf({ bus, ids }: Remote): Required<Omit<Agent, 'run'>> {
+  const { agentId } = ids;
   let changeSequence = 0;
 
   return {
-    run: liveAgent({ dialect: makaio, drive: (run) => driveTurn(run, remote) }, options).run,
-
     async capabilities() {
       try {
         const { model, nativeTools } = await bus.request('agent.getCapabilities', { agentId });

@@ -3,8 +3,9 @@ import { malformedText } from '../../lib/dialects/inbrowser/conventions.js';
 import type { ToolResult } from '../../lib/dialects/inbrowser/schema.js';
 import { parseExplained } from '../../lib/explain.js';
 import type { Json, JsonObject } from '../../lib/json.js';
+import { messageOf } from '../../lib/messageOf.js';
 import type { Question } from '../bridges/live/decodedRun.js';
-import { messageOf, problemsOf, resultOf, type Tool, type ToolContext, unsuccessful } from './tool.js';
+import { problemsOf, resultOf, type Tool, type ToolContext, unsuccessful } from './tool.js';
 
 export interface Call {
   readonly id: string;

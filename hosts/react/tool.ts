@@ -3,7 +3,6 @@ import { $ZodType } from 'zod/v4/core';
 import { markStatus } from '../../lib/codec/tools.js';
 import { quote } from '../../lib/diagnostics.js';
 import { type RuntimeState, type ToolResult, toolResult, type Workspace } from '../../lib/dialects/inbrowser/schema.js';
-import { failedWith, failureMessage } from '../../lib/events/ending.js';
 import type { ToolStatus } from '../../lib/events/schema.js';
 import { parseExplained } from '../../lib/explain.js';
 import { compact, copyJson, isJsonObject, type JsonObject } from '../../lib/json.js';
@@ -87,8 +86,4 @@ export function problemsOf(error: z.core.$ZodError | undefined): string {
   const describe = ({ path, message }: z.core.$ZodIssue) =>
     path.length > 0 ? `${path.join('.')}: ${message}` : message;
   return error?.issues.map(describe).join('; ') ?? '';
-}
-
-export function messageOf(error: unknown): string {
-  return failureMessage(failedWith(error));
 }

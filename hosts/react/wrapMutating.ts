@@ -1,7 +1,8 @@
 import type { ToolResult } from '../../lib/dialects/inbrowser/schema.js';
 import type { MutationEvent } from '../../lib/layers/mutations/schema.js';
 import { asLogged } from '../../lib/layers/mutations/values.js';
-import { isResult, messageOf, resultOf, type Tool, type ToolContext } from './tool.js';
+import { messageOf } from '../../lib/messageOf.js';
+import { isResult, resultOf, type Tool, type ToolContext } from './tool.js';
 
 export interface MutatingOptions<Args, Before> {
   /** Takes each event. A promise is awaited, so the tool runs only once its plan has been stored. */

@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
 import type { Approval, ApprovalRequest, Approver } from '../../../lib/agent.js';
-import { failedWith, failureMessage } from '../../../lib/events/ending.js';
 import { type JsonObject, json, jsonObject, sameJson } from '../../../lib/json.js';
 import { whenAborted } from '../../../lib/layers/flow.js';
+import { messageOf } from '../../../lib/messageOf.js';
 
 /** Says why a source cannot run a call with edited arguments, or gives `undefined` when it can. */
 export type EditCheck = (args: JsonObject) => string | undefined;
@@ -11,6 +11,9 @@ const approval = z.discriminatedUnion('verdict', [
   z.object({ verdict: z.literal('allow'), args: z.optional(jsonObject), permissions: z.optional(z.array(json)) }),
   z.object({ verdict: z.literal('deny'), reason: z.optional(z.string()), abort: z.optional(z.boolean()) }),
 ]);
+
+/** For a source that needs a reason, when the approver gave none. */
+export const deniedMessage = 'The call was denied.';
 
 const denial = (reason: string): Approval => ({ verdict: 'deny', reason });
 const refuseEdits: EditCheck = () => 'this agent cannot change the arguments of a call';
@@ -28,7 +31,7 @@ export function askApprover(
     const watch = whenAborted(request.signal).subscribe(() => resolve(denial('The request was never answered.')));
     if (request.signal.aborted) return;
     answerOf(approve, request, checkEdit)
-      .catch((error: unknown) => denial(`The approver failed: ${failureMessage(failedWith(error))}`))
+      .catch((error: unknown) => denial(`The approver failed: ${messageOf(error)}`))
       .then((answer) => {
         watch.unsubscribe();
         resolve(answer);

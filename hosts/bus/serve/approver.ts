@@ -1,8 +1,8 @@
 import type { AgentFeature, Approval, Approver } from '../../../lib/agent.js';
 import { asObject } from '../../../lib/codec/tools.js';
 import type { ToolApproveResponse } from '../../../lib/dialects/makaio/schema.js';
-import { failedWith, failureMessage } from '../../../lib/events/ending.js';
 import { compact } from '../../../lib/json.js';
+import { messageOf } from '../../../lib/messageOf.js';
 import type { Message } from './message.js';
 import type { ServedAgent } from './servedAgent.js';
 
@@ -20,7 +20,7 @@ export function approverOn(served: ServedAgent, ids: Message['ids'], features: r
     try {
       return approvalOf(await served.bus.request('agent.toolApprove', question, { timeout, signal }), features);
     } catch (error) {
-      return { verdict: 'deny', reason: failureMessage(failedWith(error)), abort: !signal.aborted };
+      return { verdict: 'deny', reason: messageOf(error), abort: !signal.aborted };
     }
   };
 }

@@ -1,7 +1,7 @@
 import { unknownName } from '../../../lib/codec/content.js';
 import type { Payload, Response } from '../../../lib/dialects/makaio/schema.js';
-import { failedWith, failureMessage } from '../../../lib/events/ending.js';
 import { compact } from '../../../lib/json.js';
+import { messageOf } from '../../../lib/messageOf.js';
 import { Recent } from '../../../lib/recent.js';
 import type { MessageQueue } from './messageQueue.js';
 import { oneByOne } from './oneByOne.js';
@@ -95,9 +95,6 @@ export class Changes {
   }
 
   private attempt<Result>(signal: AbortSignal, change: () => Promise<Result>): Promise<Result | Refusal> {
-    return this.inOrder(change, signal).catch((error: unknown) => ({
-      success: false,
-      reason: failureMessage(failedWith(error)),
-    }));
+    return this.inOrder(change, signal).catch((error: unknown) => ({ success: false, reason: messageOf(error) }));
   }
 }

@@ -2,9 +2,10 @@ import { Encoding } from '../../../lib/codec/encode/encoding.js';
 import type { Body } from '../../../lib/dialects/makaio/encodeBus.js';
 import { type MakaioOptions, makaio } from '../../../lib/dialects/makaio/index.js';
 import type { Identity, MakaioEvent, MessageOutcome } from '../../../lib/dialects/makaio/schema.js';
-import { failedWith, failureMessage, truncated } from '../../../lib/events/ending.js';
+import { failureMessage, truncated } from '../../../lib/events/ending.js';
 import type { RunEvent, Usage } from '../../../lib/events/schema.js';
 import { addUsage } from '../../../lib/events/usage.js';
+import { messageOf } from '../../../lib/messageOf.js';
 import { categorize } from './errorCategory.js';
 import type { ServedAgent } from './servedAgent.js';
 
@@ -39,7 +40,7 @@ export class TurnWriter {
   }
 
   fail(error: unknown): void {
-    const message = failureMessage(failedWith(error));
+    const message = messageOf(error);
     this.report = { outcome: 'error', error: message, errorCategory: categorize({ message }) };
   }
 
