@@ -1,10 +1,11 @@
 import type { Agent, Approval, ApprovalRequest, Approver } from '../../lib/agent.js';
+import { contain } from '../../lib/contain.js';
 import { type ArcturnEvent, type ArcturnOptions, arcturn } from '../../lib/dialects/arcturn/index.js';
 import type { PermissionRequest } from '../../lib/dialects/arcturn/schema.js';
 import { encode } from '../../operators/encode.js';
 import type { PermissionRequester } from './fromArcturnAgent.js';
+import type { IsolationOptions } from './live/hostedAgent.js';
 import { type HostOptions, hostedAgent } from './live/hostedAgent.js';
-import { type IsolationOptions, isolate } from './live/isolate.js';
 import type { BlockOf } from './live/prompts.js';
 
 type EventOf<Type> = Extract<ArcturnEvent, { type: Type }>;
@@ -56,7 +57,7 @@ export function asArcturnAgent(agent: Agent, options: AsArcturnOptions = {}): Ar
         ended ||= event.type === 'runEnd';
         const request = requestIn(event);
         if (request) announced.set(request.id, request);
-        for (const listener of listeners) isolate(() => listener(event), options);
+        for (const listener of listeners) contain(() => listener(event), options.onListenerError);
       };
       hosted
         .run(input, { approve, signal: options.signal })

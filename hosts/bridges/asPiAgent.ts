@@ -1,6 +1,7 @@
 import { tap } from 'rxjs';
 import type { Agent } from '../../lib/agent.js';
 import type { WritableDialect } from '../../lib/codec/dialect.js';
+import { contain } from '../../lib/contain.js';
 import { type PiOptions, pi, piFive } from '../../lib/dialects/pi/index.js';
 import { type AssistantMessage, fiveEventTypes, type PiEvent, type PiFiveEvent } from '../../lib/dialects/pi/schema.js';
 import { type Ending, failureMessage, truncated } from '../../lib/events/ending.js';
@@ -10,8 +11,8 @@ import { toAsyncIterable } from '../../lib/layers/toAsyncIterable.js';
 import { defaultLimits } from '../../lib/limits.js';
 import { encode } from '../../operators/encode.js';
 import { BusyError } from './live/busyError.js';
+import type { IsolationOptions } from './live/hostedAgent.js';
 import { type HostOptions, hostedAgent } from './live/hostedAgent.js';
-import { type IsolationOptions, isolate } from './live/isolate.js';
 import type { BlockOf } from './live/prompts.js';
 
 type Listener<Event> = (event: Event, signal: AbortSignal) => unknown;
@@ -61,7 +62,7 @@ export function asPiAgent(agent: Agent, options: AsPiOptions = {}): PiHost<PiEve
   async function announce(event: PiEvent, signal: AbortSignal): Promise<void> {
     for (const listener of listeners) {
       const call = () => listener(copyJson(event, wholeDepth), signal);
-      if (codingSession) isolate(call, options);
+      if (codingSession) contain(call, options.onListenerError);
       else await call();
     }
   }

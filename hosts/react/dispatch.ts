@@ -19,7 +19,7 @@ export interface DispatchSetting extends Flow {
  * sends its answers only when every other call of the step has a result, so any other order would wait for ever.
  */
 export function dispatch(jobs: readonly Job[], setting: DispatchSetting): Observable<Job> {
-  const { signal, gate, abort } = setting;
+  const { signal } = setting;
 
   async function* perform() {
     const gated = jobs.filter((job) => job.gated);
@@ -27,7 +27,7 @@ export function dispatch(jobs: readonly Job[], setting: DispatchSetting): Observ
       jobs.filter((job) => !job.gated),
       setting,
     );
-    await Promise.all(gated.map(async (job) => (await job.ask(gate, signal)) && abort()));
+    await askTogether(gated, setting);
     yield* inBatches(gated, setting);
   }
 
@@ -36,6 +36,16 @@ export function dispatch(jobs: readonly Job[], setting: DispatchSetting): Observ
     const performed = fromAsyncIterable(perform, setting).pipe(takeUntil(whenAborted(signal)));
     return concat(performed, unreported).pipe(tap((job) => unreported.delete(job)));
   });
+}
+
+/** Each question has a signal of its own, since Node prints a warning at the eleventh listener on one. */
+async function askTogether(jobs: readonly Job[], { signal, gate, abort }: DispatchSetting): Promise<void> {
+  const questions = jobs.map((job) => ({ job, controller: new AbortController() }));
+  const watch = whenAborted(signal).subscribe(() => {
+    for (const { controller } of questions) controller.abort(signal.reason);
+  });
+  await Promise.all(questions.map(async ({ job, controller }) => (await job.ask(gate, controller.signal)) && abort()));
+  watch.unsubscribe();
 }
 
 /** Neighbours that are `parallelSafe` run together, and any other call alone. They are reported in the order given. */

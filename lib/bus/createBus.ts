@@ -1,5 +1,5 @@
 import type { Observable } from 'rxjs';
-import { contain } from './contain.js';
+import { contain } from '../contain.js';
 import { HandlerError, NoHandlerError } from './errors.js';
 import { type BusFilter, compileFilter } from './filter.js';
 import { inProcessTransport } from './inProcessTransport.js';

@@ -1,5 +1,5 @@
 import { Observable, type Observer, type OperatorFunction, Subscription, type TeardownLogic } from 'rxjs';
-import { contain } from './contain.js';
+import { contain } from '../contain.js';
 
 type Report = (error: unknown) => void;
 type Next<Value> = (value: Value) => unknown;

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { quote } from '../diagnostics.js';
 import { parseExplained } from '../explain.js';
+import { messageOf } from '../messageOf.js';
 import { Validator } from '../validator.js';
 import { ControlRecord } from '../wire/control.js';
 import { runEventSchema } from './schema.js';
@@ -104,7 +105,7 @@ function unreadable({ control }: ControlRecord): string {
 
 /** What is kept of an error. Its stack and its cause are not. */
 export function describeError(error: unknown): z.infer<typeof failure> {
-  if (!(error instanceof Error)) return { name: 'Error', message: String(error) };
+  if (!(error instanceof Error)) return { name: 'Error', message: messageOf(error) };
   const { name, message } = error;
   return 'code' in error && typeof error.code === 'string' ? { name, message, code: error.code } : { name, message };
 }

@@ -39,3 +39,8 @@ export function hostedAgent(agent: Agent, options: LiveOptions = {}): HostedAgen
     },
   };
 }
+
+export interface IsolationOptions {
+  /** Receives what an isolated listener throws or rejects with. Without it that is dropped. */
+  readonly onListenerError?: (error: unknown) => void;
+}

@@ -1,6 +1,6 @@
 import type { Agent, AgentCapabilities } from '../../../lib/agent.js';
-import { contain } from '../../../lib/bus/contain.js';
 import type { EncodeOptions } from '../../../lib/codec/encode/encoding.js';
+import { contain } from '../../../lib/contain.js';
 import type { Body } from '../../../lib/dialects/makaio/encodeBus.js';
 import type { EventSubject, Identity, Payload } from '../../../lib/dialects/makaio/schema.js';
 import { compact } from '../../../lib/json.js';

@@ -1,8 +1,8 @@
 import type { Agent } from '../../../lib/agent.js';
+import { contain } from '../../../lib/contain.js';
 import type { Content } from '../../../lib/events/schema.js';
 import type { Transcript } from '../../../lib/events/transcript.js';
 import { checkAmounts } from '../../../operators/support/checkAmounts.js';
-import { isolate } from '../../bridges/live/isolate.js';
 import { memoryRunLog } from './memoryRunLog.js';
 import type { RunLog } from './runLog.js';
 
@@ -59,13 +59,13 @@ export function resolveSettings(options: ThreadsOptions): Settings {
   const { maxThreads = 10_000, maxViewers = 100, log = memoryRunLog(), exposeErrors = false } = options;
   const amounts = { graceMs, approvalMs, idleMs, stallMs, maxThreads, maxViewers };
   checkAmounts('createThreads', amounts);
-  const onError = (error: unknown) => isolate(() => options.onError?.(error), {});
+  const onError = (error: unknown) => contain(() => options.onError?.(error));
   return {
     ...amounts,
     log,
     exposeErrors,
     onError,
     agent: (thread) => options.agent(thread),
-    onRelease: (thread) => isolate(() => options.onRelease?.(thread), { onListenerError: onError }),
+    onRelease: (thread) => contain(() => options.onRelease?.(thread), onError),
   };
 }

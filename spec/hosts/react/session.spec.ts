@@ -177,6 +177,24 @@ describe('a tool', () => {
     const events = await lastValueFrom(session.run('Go', { approve }).pipe(toArray()));
     expect(ofType(events, 'tool.result').map(({ status }) => status)).toEqual(Array(3).fill('succeeded'));
   });
+
+  it('is asked about with 50 others, and Node has nothing to warn of', async () => {
+    const warn = vi.spyOn(process, 'emitWarning');
+    const tools = [tool('book', () => 'ok', { needsApproval: true })];
+    const approve = async () => ({ verdict: 'allow' });
+    const { submit } = sessionOf([calling(...Array(51).fill('book')), 'Done.'], { tools, approve });
+    expect(resultsIn(await submit())).toEqual(Array(51).fill([true, 'ok']));
+    expect(warn).not.toHaveBeenCalled();
+  });
+
+  it.each([
+    [{ message: 'No seats' }, 'No seats'],
+    [Object.create(null), 'An error with no message.'],
+  ])('that throws %j fails, and the run goes on', async (thrown, message) => {
+    const { submit } = sessionOf([calling('book'), 'Done.'], { tools: [tool('book', () => Promise.reject(thrown))] });
+    const events = await submit();
+    expect([resultsIn(events), events.at(-1).kind]).toEqual([[[false, `Tool book threw: ${message}`]], 'completed']);
+  });
 });
 
 describe('a cancel', () => {
