@@ -34,7 +34,7 @@ const marks = z.object({
   data: z.optional(json),
   details: z.optional(json),
   contentIsData: flag,
-  /** Of an encrypted value. */
+  /** Of an encrypted value, and of the message that it stands for. */
   redacted: flag,
   /** Of a patch: the one key of the state that it is about. */
   state: text,

@@ -98,13 +98,14 @@ export class RunReader {
   /** The request that started the run: its prompt, and its answers to what the previous run left open. */
   request({ messages, ...input }: RunAgentInput): void {
     for (const { interruptId: id, status, payload } of input.resume ?? []) {
-      const approved = isJsonObject(payload) ? payload.approved : payload;
+      const { approved, editedArgs } = isJsonObject(payload) ? payload : { approved: payload, editedArgs: undefined };
       const answer = approved === true ? 'allow' : approved === false ? 'deny' : undefined;
       const verdict = status === 'cancelled' ? status : answer;
       const call = this.earlierRequests?.get(id);
       const asked = verdict && call !== undefined ? this.calls.resolve(call, undefined) : undefined;
+      const args = verdict === 'allow' && isJsonObject(editedArgs) ? editedArgs : undefined;
       if (verdict)
-        asked?.run.emit({ type: 'approval.decision', id, call: asked.call.id, verdict, form: { listed: true } });
+        asked?.run.emit({ type: 'approval.decision', id, call: asked.call.id, verdict, args, form: { listed: true } });
     }
     const { fields, form } = this.messages.request(messages);
     this.top.emit({ type: 'echo', fields: { ...fields, input }, form });

@@ -48,7 +48,9 @@ export class TextWriter {
   end(event: RunEventOf<'text.end' | 'reasoning.end'>, part: Part): void {
     const messageId = this.idOf(part);
     const type = part.kind === 'text' ? 'TEXT_MESSAGE_END' : 'REASONING_MESSAGE_END';
-    this.out.write(compact({ type, messageId, metadata: marked({ cut: event.cut }) }), event);
+    // The client keeps this event's metadata on the message, and not that of the encrypted value.
+    const metadata = marked({ cut: event.cut, redacted: part.redacted });
+    this.out.write(compact({ type, messageId, metadata }), event);
     const ownsSpan = part.kind === 'reasoning' && formOf(part.start).messageId === undefined;
     if (ownsSpan) this.out.bracket({ type: 'REASONING_END', messageId }, event);
   }

@@ -6,7 +6,7 @@ type Operation = Patch[number];
 
 const isList = (value: Json | undefined): value is readonly Json[] => Array.isArray(value);
 
-/** The client's patcher refuses a path through one of these. */
+/** The client's patcher refuses a path through `__proto__`, or through the `prototype` of a `constructor`. */
 export const isUnsafeKey = (key: string) => key === '__proto__' || key === 'prototype';
 
 /**

@@ -30,6 +30,7 @@ function runRules(expect: Expect): Partial<Table<PlainEvent, 'type'>> {
   const text = brackets('a text message', expect);
   const reasoning = brackets('a reasoning message', expect);
   const spans = brackets('a reasoning span', expect, reasoning.owners);
+  const activities = brackets('an activity', expect);
   const calls = brackets('a tool call', expect);
   const steps = brackets('a step', expect);
   const subagents = brackets('a sub-agent', expect);
@@ -39,7 +40,7 @@ function runRules(expect: Expect): Partial<Table<PlainEvent, 'type'>> {
   const seed = (messages: readonly Message[] = []) => {
     for (const message of messages) {
       const { id, role, subagentRunId } = message;
-      if (role !== 'activity') (role === 'reasoning' ? reasoning : text).owners.set(id, subagentRunId);
+      (role === 'activity' ? activities : role === 'reasoning' ? reasoning : text).owners.set(id, subagentRunId);
       if (role === 'assistant') for (const call of message.toolCalls ?? []) calls.owners.set(call.id, subagentRunId);
     }
   };
@@ -66,10 +67,18 @@ function runRules(expect: Expect): Partial<Table<PlainEvent, 'type'>> {
     },
     TOOL_CALL_START: ({ toolCallId, parentMessageId = '', subagentRunId }) => {
       text.owned(parentMessageId, subagentRunId);
-      calls.start(toolCallId, subagentRunId ?? text.owners.get(parentMessageId));
+      const owner = subagentRunId ?? text.owners.get(parentMessageId);
+      const isAtTop = owner === undefined && text.owners.has(parentMessageId);
+      expect(!isAtTop || calls.owners.get(toolCallId) === undefined, 'a tool call stays with the agent that began it');
+      calls.start(toolCallId, owner);
     },
     TOOL_CALL_ARGS: (event) => calls.within(event.toolCallId, event.subagentRunId),
     TOOL_CALL_END: (event) => calls.end(event.toolCallId, event.subagentRunId),
+    TOOL_CALL_RESULT: (event) => text.owners.set(event.messageId, event.subagentRunId),
+    ACTIVITY_SNAPSHOT: ({ messageId, subagentRunId, replace = true }) => {
+      if (replace || !activities.owners.has(messageId)) activities.owners.set(messageId, subagentRunId);
+    },
+    ACTIVITY_DELTA: (event) => activities.owned(event.messageId, event.subagentRunId),
     SUBAGENT_STARTED: ({ subagentRunId, parentSubagentRunId: parent }) => {
       expect(parent === undefined || subagents.owners.has(parent), "a sub-agent's parent has started");
       if (expect(!subagents.owners.has(subagentRunId), "a sub-agent's id is used once in a run")) {

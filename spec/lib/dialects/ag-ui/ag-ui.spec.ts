@@ -5,7 +5,7 @@ import { agUi } from '../../../../lib/dialects/index.js';
 import { readEvents } from '../../../../lib/index.js';
 import { agUiClient } from '../../../support/clients.js';
 import { itReads, reading } from '../../../support/reading.js';
-import { collect } from '../../../support/run.js';
+import { collect, ofType } from '../../../support/run.js';
 
 const ids = { threadId: 't', runId: 'r' };
 const started = { type: 'RUN_STARTED', ...ids };
@@ -24,9 +24,9 @@ const assistant = (id, content) => ({ id, role: 'assistant', content });
 const interrupt = finished({
   outcome: { type: 'interrupt', interrupts: [{ id: 'i', reason: 'tool_call', toolCallId: 'c' }] },
 });
-const resuming = (approved) => ({
+const resuming = (approved, more?) => ({
   ...started,
-  input: { ...ids, messages: [], resume: [{ interruptId: 'i', status: 'resolved', payload: { approved } }] },
+  input: { ...ids, messages: [], resume: [{ interruptId: 'i', status: 'resolved', payload: { approved, ...more } }] },
 });
 const child = { subagentRunId: 's' };
 
@@ -177,6 +177,14 @@ itReads(agUi, [
     { runnable: ['c'], outcome: 'completed' },
   ],
 ]);
+
+it('reads the arguments that an answer has edited', () => {
+  const editedArgs = { path: 'b' };
+  const stream = [started, open('c'), close('c'), interrupt, resuming(true, { editedArgs }), finished()];
+  expect(ofType(reading(agUi, stream).events, 'approval.decision')).toMatchObject([
+    { verdict: 'allow', args: editedArgs },
+  ]);
+});
 
 it('goes on past a patch that does not apply, and changes nothing by it', () => {
   const patch = (op, path, value) => ({
