@@ -1,5 +1,17 @@
 import * as z from 'zod/mini';
-import { type Content, contentSchema, hasDetails, type Json, type RunEventOf, textContent, textOf } from '../../kit.js';
+import {
+  type Content,
+  contentSchema,
+  fieldsOf,
+  hasDetails,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  type RunEventOf,
+  textContent,
+  textOf,
+  unlessEmpty,
+} from '../../kit.js';
 import type { Marks } from './conventions.js';
 import type { UserPart } from './schema.js';
 
@@ -52,11 +64,24 @@ export function readUserParts(parts: readonly UserPart[]): Content[] {
   });
 }
 
-export function writeUserParts(content: readonly Content[]): UserPart[] {
-  return content.map((block) => {
+/** What {@link readUserParts} leaves out of each part, by the part's position. */
+export function besideUserParts(parts: readonly UserPart[]): JsonObject | undefined {
+  const besides = readUserParts(parts).map(({ type }, position) => {
+    const part = type === 'native' ? undefined : parts[position];
+    const filename = part?.type === 'file' ? part.filename : undefined;
+    return [position, unlessEmpty({ filename, providerMetadata: part?.providerMetadata })];
+  });
+  return unlessEmpty(Object.fromEntries(besides));
+}
+
+export function writeUserParts(event: RunEventOf<'input'>): UserPart[] {
+  const besides = fieldsOf(event, 'parts');
+  return event.content.map((block, position) => {
     // A native part goes back verbatim: it was valid in this dialect when it came.
     if (block.type === 'native') return block.block as UserPart;
-    if (block.type === 'text') return { type: 'text', text: block.text };
-    return { type: 'file', mediaType: block.mimeType, url: `data:${block.mimeType};base64,${block.data}` };
+    const given = besides?.[position];
+    const rest = isJsonObject(given) ? given : {};
+    if (block.type === 'text') return { ...rest, type: 'text', text: block.text };
+    return { ...rest, type: 'file', mediaType: block.mimeType, url: `data:${block.mimeType};base64,${block.data}` };
   });
 }

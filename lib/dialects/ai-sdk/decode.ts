@@ -14,7 +14,7 @@ import {
   type RunWriter,
   truncated,
 } from '../../kit.js';
-import { readUserParts } from './content.js';
+import { besideUserParts, readUserParts } from './content.js';
 import { carriedPrefix, stops, subagentType, totals } from './conventions.js';
 import { keyOf, PartReader } from './decodeParts.js';
 import { ToolReader } from './decodeTools.js';
@@ -31,8 +31,7 @@ export function aiSdkDecoder(lane: Lane, stream: Decoding): Decoder<Rows<typeof 
   let errorCode: string | undefined;
   /** The run that the latest `start` began or joined. */
   let started: RunWriter | undefined;
-  /** The index of the latest carried event that the next chunk repeats for the client. */
-  let repeatedAt = Number.NaN;
+  let abortedAt = Number.NaN;
 
   /** Wraps the row of a chunk that begins content, which cannot join a step that has finished. */
   const inStep =
@@ -65,6 +64,7 @@ export function aiSdkDecoder(lane: Lane, stream: Decoding): Decoder<Rows<typeof 
 
   function finish({ finishReason, messageMetadata }: Chunk<'finish'>): void {
     const run = lane.open;
+    if (finishReason === 'interrupted' && stream.index === abortedAt + 1) return;
     if (!run) return lane.end(finishReason === 'error' ? failed(undefined) : completed);
     const stated =
       finishReason === 'error' ? failed(undefined) : finishReason === 'interrupted' ? truncated : completed;
@@ -109,22 +109,20 @@ export function aiSdkDecoder(lane: Lane, stream: Decoding): Decoder<Rows<typeof 
     if (event.type === 'state' || event.type === 'notice' || event.type === 'custom') return lane.emit(event);
     const { run } = lane;
     if (event.type === 'usage') usageCarriedIn = run;
-    if (event.type === 'tool.result' || event.type === 'approval.decision') repeatedAt = stream.index;
+    if (event.type === 'tool.result' || event.type === 'approval.decision') tools.expectRepeat(event);
     if (event.type === 'response.end') cutCalls(run);
     const isOfPart = event.type === 'signature' && event.of !== 'call';
     replay(run, isOfPart ? { ...event, id: keyOf(event.of === 'text' ? 'text' : 'reasoning', event.id) } : event);
   }
 
-  const unlessRepeat =
-    <Event>(row: (event: Event) => void) =>
-    (event: Event) =>
-      stream.index === repeatedAt + 1 || row(event);
-
   return {
     on: {
       start,
       finish,
-      abort: ({ reason }) => lane.end(aborted, { form: { reason } }),
+      abort: ({ reason }) => {
+        abortedAt = stream.index;
+        lane.end(aborted, { form: { reason } });
+      },
       error: fail,
       'message-metadata': (chunk) => {
         const messageMetadata = lane.open ? readTotals(lane.open, chunk.messageMetadata) : chunk.messageMetadata;
@@ -160,10 +158,10 @@ export function aiSdkDecoder(lane: Lane, stream: Decoding): Decoder<Rows<typeof 
       'tool-input-available': inStep((chunk) => tools.request(chunk)),
       'tool-input-error': inStep((chunk) => tools.reject(chunk)),
       'tool-approval-request': (chunk) => tools.ask(chunk),
-      'tool-approval-response': unlessRepeat((chunk) => tools.decide(chunk)),
+      'tool-approval-response': (chunk) => tools.decide(chunk),
       'tool-output-available': (chunk) => tools.output(chunk),
       'tool-output-error': (chunk) => tools.output(chunk),
-      'tool-output-denied': unlessRepeat((chunk) => tools.deny(chunk)),
+      'tool-output-denied': (chunk) => tools.deny(chunk),
 
       'source-url': ({ url, title, sourceId, providerMetadata }) =>
         lane.run.emit({ type: 'source', url, title, fields: { providerMetadata }, form: { sourceId } }),
@@ -173,7 +171,13 @@ export function aiSdkDecoder(lane: Lane, stream: Decoding): Decoder<Rows<typeof 
         lane.run.emit({ type: 'file', url, mimeType, name, fields: { providerMetadata } }),
       custom: lane.native,
       'steering-message': inStep(({ id, parts: said }) =>
-        lane.run.emit({ type: 'input', role: 'user', content: readUserParts(said), form: { id } }),
+        lane.run.emit({
+          type: 'input',
+          role: 'user',
+          content: readUserParts(said),
+          fields: { parts: besideUserParts(said) },
+          form: { id },
+        }),
       ),
       'data-*': data,
     },

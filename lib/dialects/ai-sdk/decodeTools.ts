@@ -18,6 +18,8 @@ export class ToolReader {
   private readonly requests = new Recent<string, string>(rememberedRequests);
   /** The calls whose input is free text. It is no JSON, and so is given only whole. */
   private readonly freeText = new WeakSet<Call>();
+  /** The call whose result was carried last, and the approval whose decision was. Chunks say those again for the client. */
+  private readonly repeats: { result?: string; decision?: string } = {};
 
   constructor(lane: Lane) {
     this.lane = lane;
@@ -62,7 +64,13 @@ export class ToolReader {
     run.emit({ type: 'tool.result', id: call.id, status: 'failed', ...readFailure(chunk.errorText, {}) });
   }
 
+  expectRepeat({ type, id }: { type: 'tool.result' | 'approval.decision'; id: string }): void {
+    this.repeats[type === 'tool.result' ? 'result' : 'decision'] = id;
+  }
+
   ask({ approvalId: id, toolCallId, reason: description }: Chunk<'tool-approval-request'>): void {
+    // Ids may be used again, and what is asked anew repeats nothing.
+    this.repeats.result = this.repeats.decision = undefined;
     const call = this.resolve(toolCallId);
     if (!call) return;
     this.requests.set(id, toolCallId);
@@ -72,8 +80,9 @@ export class ToolReader {
   decide(chunk: Chunk<'tool-approval-response'>): void {
     const { approvalId: id, approved, reason } = chunk;
     const asked = this.requests.get(id);
-    const call = asked === undefined ? undefined : this.lane.run.calls.find(asked);
     this.requests.delete(id);
+    if (id === this.repeats.decision || (asked !== undefined && asked === this.repeats.result)) return;
+    const call = asked === undefined ? undefined : this.lane.run.calls.find(asked);
     if (!call) return this.lane.report.repair('stray-event', 'An approval that was not open was answered.');
     this.lane.run.emit({ type: 'approval.decision', id, call: call.id, verdict: approved ? 'allow' : 'deny', reason });
   }
@@ -100,6 +109,7 @@ export class ToolReader {
   }
 
   deny({ toolCallId }: Chunk<'tool-output-denied'>): void {
+    if (toolCallId === this.repeats.result) return;
     const call = this.resolve(toolCallId);
     if (call)
       this.lane.run.emit({ type: 'tool.result', id: call.id, status: 'denied', content: [], form: { denied: true } });

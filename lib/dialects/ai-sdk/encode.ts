@@ -33,6 +33,8 @@ export interface AiSdkOptions {
 export function aiSdkEncoder(out: Output<AiSdkEvent>, options: AiSdkOptions): Encoder {
   /** The parts of the run being written. Runs are written one at a time. */
   let parts: PartWriter | undefined;
+  /** The usage of the runs that have ended, when they share a message. A later total overwrites an earlier one there. */
+  let spent: Usage | undefined;
 
   function write(chunk: AiSdkEvent): void {
     parts?.moveOn();
@@ -86,7 +88,9 @@ export function aiSdkEncoder(out: Output<AiSdkEvent>, options: AiSdkOptions): En
     function end(event: RunEventOf<'run.end'>): void {
       const form = formOf(event);
       const given = event.extra?.fields?.messageMetadata;
-      const own = unlessEmpty({ usage: usage && compact(usage), errorCode: event.error?.code });
+      const total = usage && addUsage(spent, usage);
+      if (total && options.messageId !== undefined) spent = total;
+      const own = unlessEmpty({ usage: total && compact(total), errorCode: event.error?.code });
       const totals = own && { [ownKey]: own };
       if (inStep && !isOwn) write({ type: 'finish-step' });
       if (event.outcome === 'completed' || form.finished) {
@@ -100,9 +104,15 @@ export function aiSdkEncoder(out: Output<AiSdkEvent>, options: AiSdkOptions): En
       }
       // `useChat` reads nothing after an error, so the total goes first.
       if (totals) write({ type: 'message-metadata', messageMetadata: totals });
-      if (event.outcome === 'aborted') return write(compact({ type: 'abort', reason: noted(form.reason) }));
+      if (event.outcome === 'aborted') return abort(noted(form.reason));
       fail(event);
       write({ type: 'finish', finishReason: 'error' });
+    }
+
+    function abort(reason: string | undefined): void {
+      write(compact({ type: 'abort', reason }));
+      // `useChat` ignores `abort`, and would send an approved call back to be run. This finish is what holds it back.
+      if (run.calls.size > 0) write({ type: 'finish', finishReason: 'interrupted' });
     }
 
     function fail(ending: Parameters<typeof failureMessage>[0]): void {
@@ -121,7 +131,7 @@ export function aiSdkEncoder(out: Output<AiSdkEvent>, options: AiSdkOptions): En
         if (event.role === 'system') return;
         // The client that sent the prompt has it already, and would show it twice.
         if (id === undefined && run.steps === 0) carry(event);
-        else write({ type: 'steering-message', id: id ?? mint(), parts: writeUserParts(event.content) });
+        else write({ type: 'steering-message', id: id ?? mint(), parts: writeUserParts(event) });
       },
       'step.start': (event) => {
         const states = isOwn ? formOf(event).stated === true : !inStep;

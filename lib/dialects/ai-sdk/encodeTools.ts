@@ -36,7 +36,10 @@ export class ToolWriter {
   private readonly budget = new SnapshotBudget();
   /** The calls that `reset-step` took out of the client's message. A chunk about one of them would be fatal. */
   private readonly withdrawn = new WeakSet<Call>();
-  private readonly denied = new WeakSet<Call>();
+  /** The id of each call's latest approval. The client keeps no other, and an answer to one would be fatal. */
+  private readonly asked = new WeakMap<Call, string>();
+  /** The calls whose approval was not given: it was refused, or else it is still open on the client, under this id. */
+  private readonly unapproved = new WeakMap<Call, { readonly open?: string }>();
   /** The calls that their source rejected, and that are stated together with that failure. */
   private readonly invalid = new WeakMap<Call, RunEventOf<'tool.call'>>();
 
@@ -78,6 +81,8 @@ export class ToolWriter {
     if (this.withdrawn.has(call)) return carry();
     switch (event.type) {
       case 'approval.request':
+        this.asked.set(call, event.id);
+        this.unapproved.delete(call);
         return this.sink.write(
           compact({ type: 'tool-approval-request', approvalId: event.id, toolCallId: id, reason: event.description }),
         );
@@ -99,10 +104,12 @@ export class ToolWriter {
 
   private decide(event: RunEventOf<'approval.decision'>, call: Call, carry: () => void): void {
     const { id: approvalId, verdict, reason, args, implied } = event;
-    // Any answer makes a client send the conversation again, which is the last thing that a cancel wants.
+    if (approvalId !== this.asked.get(call)) return carry();
+    if (verdict === 'allow') this.unapproved.delete(call);
+    else this.unapproved.set(call, verdict === 'deny' ? {} : { open: approvalId });
+    // An answer with no output makes a client send the conversation again, which is the last thing that a cancel wants.
     if (verdict === 'cancelled') return implied ? undefined : carry();
     if (args !== undefined || implied) carry();
-    if (verdict === 'deny') this.denied.add(call);
     this.sink.write(compact({ type: 'tool-approval-response', approvalId, approved: verdict === 'allow', reason }));
   }
 
@@ -111,6 +118,7 @@ export class ToolWriter {
     const { write } = this.sink;
     const about = this.about(event, call, run);
     const rejected = this.invalid.get(call);
+    const unapproved = this.unapproved.get(call);
     if (rejected) {
       const named = this.named(rejected, call, run);
       write(compact({ type: 'tool-input-error', ...named, input: call.args, errorText: textOf(content) }));
@@ -118,9 +126,21 @@ export class ToolWriter {
       const { output, marks } = writeOutput(event);
       const providerMetadata = withMarks(about.providerMetadata, marks);
       write(compact({ type: 'tool-output-available', ...about, output, providerMetadata }));
-    } else if (status === 'denied' && (this.denied.has(call) || formOf(event).denied)) {
-      // A client takes this chunk only for a call whose approval was refused, and it has no place for the result.
-      if (content.length > 0 || data !== undefined || hasDetails(event)) carry();
+    } else if (unapproved || (status === 'denied' && formOf(event).denied)) {
+      // `validateUIMessages` lets a call that asked have an error only after a yes, and be denied only after a no.
+      // A denial has no place for the result.
+      const approvalId = unapproved?.open;
+      const isBare = status === 'denied' && content.length === 0 && data === undefined && !hasDetails(event);
+      if (!isBare || approvalId !== undefined) carry();
+      if (approvalId !== undefined)
+        write(
+          compact({
+            type: 'tool-approval-response',
+            approvalId,
+            approved: false,
+            reason: textOf(content) || undefined,
+          }),
+        );
       write({ type: 'tool-output-denied', toolCallId: about.toolCallId });
     } else {
       const { errorText, marks } = writeFailure(event);

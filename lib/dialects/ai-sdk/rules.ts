@@ -4,8 +4,10 @@ import type { aiSdkEvent } from './schema.js';
 /** The order that the SDK's client enforces, and one rule that it does not: a response has an ending. */
 export function aiSdkRules(expect: Expect): Rules<Partial<Rows<typeof aiSdkEvent>>> {
   const open = { text: new Set<string>(), reasoning: new Set<string>(), input: new Set<string>() };
-  /** The calls and approvals that the client's message holds, and the calls of its latest step. */
-  const held = { calls: new Set<string>(), approvals: new Set<string>(), ofStep: new Set<string>() };
+  /** The calls that the client's message holds, and those of its latest step. */
+  const held = { calls: new Set<string>(), ofStep: new Set<string>() };
+  /** The call that each approval is about, and the latest approval of each call, which is all that the call keeps. */
+  const approvals = { callOf: new Map<string, string>(), latest: new Map<string, string>() };
   /** Whether a step has begun. Before that, a response may answer calls that only its client still has. */
   let stepped = false;
   let running = false;
@@ -40,7 +42,10 @@ export function aiSdkRules(expect: Expect): Rules<Partial<Rows<typeof aiSdkEvent
         held.ofStep.clear();
       },
       'reset-step': () => {
-        for (const id of held.ofStep) held.calls.delete(id);
+        for (const id of held.ofStep) {
+          held.calls.delete(id);
+          approvals.latest.delete(id);
+        }
         for (const ids of Object.values(open)) ids.clear();
       },
       'text-start': ({ id }) => begin(open.text, id),
@@ -57,9 +62,16 @@ export function aiSdkRules(expect: Expect): Rules<Partial<Rows<typeof aiSdkEvent
         expect(open.input.has(toolCallId), 'tool-input-start precedes its deltas'),
       'tool-input-available': state,
       'tool-input-error': state,
-      'tool-approval-request': (chunk) => about(chunk) && held.approvals.add(chunk.approvalId),
+      'tool-approval-request': (chunk) => {
+        if (!about(chunk)) return;
+        approvals.callOf.set(chunk.approvalId, chunk.toolCallId);
+        approvals.latest.set(chunk.toolCallId, chunk.approvalId);
+      },
       'tool-approval-response': ({ approvalId }) =>
-        expect(!stepped || held.approvals.has(approvalId), 'an approval is requested before it is answered'),
+        expect(
+          !stepped || approvals.latest.get(approvals.callOf.get(approvalId) ?? '') === approvalId,
+          'an answer is to the latest request of a call that the message has',
+        ),
       'tool-output-available': about,
       'tool-output-error': about,
       'tool-output-denied': about,

@@ -74,7 +74,8 @@ const chunks = {
     providerMetadata,
   }),
   file: typed('file', { ...file, filename: maybeText }),
-  custom: typed('custom', { kind: z.templateLiteral([text, '.', text]), providerMetadata }),
+  // The SDK's type asks for `provider.name`, but its client takes any string.
+  custom: typed('custom', { kind: text, providerMetadata }),
   'steering-message': typed('steering-message', { id: text, parts: z.array(userPart) }),
   'data-*': z.object({ type: z.templateLiteral(['data-', text]), id: maybeText, data: maybeJson, transient: flag }),
 };
