@@ -60,11 +60,13 @@ function answerIn({ interruptId, status, payload }: NonNullable<RunAgentInput['r
   return [interruptId, { verdict: 'deny', reason: typeof reason === 'string' ? reason : undefined }];
 }
 
-/** Clients in other languages write null for a field that they leave out. */
+/** Clients in other languages write null for a field that they leave out. In `metadata`, a null is a value. */
 function withoutNulls(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutNulls);
   if (!isJsonObject(value)) return value;
   return Object.fromEntries(
-    Object.entries(value).flatMap(([key, field]) => (field === null ? [] : [[key, withoutNulls(field)]])),
+    Object.entries(value).flatMap(([key, field]) =>
+      field === null ? [] : [[key, key === 'metadata' ? field : withoutNulls(field)]],
+    ),
   );
 }

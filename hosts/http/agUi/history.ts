@@ -13,13 +13,16 @@ export function historyOf(messages: readonly Message[]): Transcript {
   );
   let reasoning: TextPart[] = [];
 
-  function partOf({ id, function: { name, arguments: text }, encryptedValue: signature }: ToolCall): ToolPart {
+  function partOf(call: ToolCall): ToolPart {
+    const { id, function: called, encryptedValue: signature } = call;
+    // The client holds a call as it was streamed. Where it was made differently, its end said so.
+    const { cut, name = called.name, args = parseJson(called.arguments || '{}') } = marksOf(call);
+    if (cut) return { type: 'tool', id, name, status: 'cut', input: called.arguments };
     const result = results.get(id);
     // AG-UI has no flag for a denial, which would otherwise come back as a success.
     const status = result
       ? (marksOf(result).status ?? (result.error === undefined ? 'succeeded' : 'failed'))
       : 'requested';
-    const args = parseJson(text || '{}');
     return toolPart({
       id,
       name,
@@ -31,18 +34,18 @@ export function historyOf(messages: readonly Message[]): Transcript {
   }
 
   return messages.flatMap((message): Said | [] => {
-    const { id } = message;
     if (message.subagentRunId !== undefined) return [];
     if (message.role === 'user') return userMessage(readContent(message.content).content);
-    if (message.role === 'reasoning') {
-      reasoning.push(
-        compact({ type: 'reasoning', id, text: message.content, status: 'done', signature: message.encryptedValue }),
-      );
-    }
+    if (message.role === 'reasoning') reasoning.push(textPart('reasoning', message));
     if (message.role !== 'assistant') return [];
-    const text: TextPart[] = message.content ? [{ type: 'text', id, text: message.content, status: 'done' }] : [];
+    const text = message.content || message.encryptedValue ? [textPart('text', message)] : [];
     const parts = [...reasoning, ...text, ...(message.toolCalls ?? []).map(partOf)];
     reasoning = [];
     return assistantMessage(parts);
   });
+}
+
+function textPart(type: TextPart['type'], message: Extract<Message, { role: 'assistant' | 'reasoning' }>): TextPart {
+  const { id, content: text = '', encryptedValue: signature } = message;
+  return compact({ type, id, text, status: 'done', signature, redacted: marksOf(message).redacted });
 }

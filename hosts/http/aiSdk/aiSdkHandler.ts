@@ -46,12 +46,24 @@ async function act(
   const live = (run: FoundRun) => ({ run, view: view(name, run), fromSegment: run.segment });
   if (last?.role === 'user') {
     const prompt = { id: last.id, content: checkedPrompt(contentOf(last)) };
-    const isRewound = trigger === 'regenerate-message' || messageId === last.id;
-    return live(await threads.prompt(name, prompt, { history: () => historyOf(spoken.slice(0, -1)), isRewound }));
+    const earlier = spoken.slice(0, -1);
+    const isSentAgain = trigger === 'regenerate-message' || messageId === last.id;
+    const isRewound = isSentAgain && !(await holdsLatestPrompt(threads, name, earlier));
+    return live(await threads.prompt(name, prompt, { history: () => historyOf(earlier), isRewound }));
   }
   const answers = last && answersIn(last);
   if (!answers?.size) throw new HttpError(400, "The last message must be the user's, or answer an approval.");
   const run = await threads.answer(name, answers);
   if (!run) throw new HttpError(409, 'These approvals have been answered. Reconnect to see the rest of the run.');
   return live(run);
+}
+
+/** The client retries a request that never arrived just as it goes back, but then its history has all that has run. */
+async function holdsLatestPrompt(
+  threads: Threads,
+  name: ThreadName,
+  history: readonly { id: string }[],
+): Promise<boolean> {
+  const latest = await threads.latestPrompt(name);
+  return history.some(({ id }) => id === latest?.id);
 }
