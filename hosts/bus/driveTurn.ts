@@ -45,13 +45,15 @@ export async function driveTurn(run: DecodedRun, remote: Remote): Promise<Ending
     }
   }
 
+  async function answer(request: Payload<'agent.toolApprove'>): Promise<ToolApproveResponse | undefined> {
+    if (!turn.owns(request.messageId)) await turn.named();
+    return turn.owns(request.messageId) ? ask(run, request) : undefined;
+  }
+
   // A run with no approver leaves the question to the bus's own handlers, and denies what they pass.
   const priority = run.options.approve ? 1 : Number.MIN_SAFE_INTEGER;
   const held = new Subscription(
-    bus.handle('agent.toolApprove', ({ payload }) => (turn.owns(payload.messageId) ? ask(run, payload) : undefined), {
-      ...own,
-      priority,
-    }),
+    bus.handle('agent.toolApprove', ({ payload }) => answer(payload), { ...own, priority }),
   );
   held.add(
     bus.on('agent.*', own).subscribe((event) => {

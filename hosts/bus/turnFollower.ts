@@ -1,4 +1,4 @@
-import { AsyncSubject, type Subscription, timer } from 'rxjs';
+import { AsyncSubject, lastValueFrom, type Subscription, takeUntil, timer } from 'rxjs';
 import type { BusMessage } from '../../lib/bus/transport.js';
 import { aborted, type Ending, failed } from '../../lib/events/ending.js';
 import { compact, isJsonObject, type JsonObject } from '../../lib/json.js';
@@ -21,6 +21,7 @@ export class TurnFollower {
   private early: BusMessage[] | undefined = [];
   /** It comes before the turn, and names the model. */
   private started: BusMessage | undefined;
+  private readonly acceptance = new AsyncSubject<void>();
   private report: JsonObject | undefined;
   private deadline: Subscription | undefined;
 
@@ -33,9 +34,15 @@ export class TurnFollower {
     return messageId === undefined ? this.running : messageId === this.messageId;
   }
 
+  /** Waits until the agent has said which id the message has, but not for one that is waiting for us. */
+  async named(): Promise<void> {
+    await lastValueFrom(this.acceptance.pipe(takeUntil(timer(closingGrace))), { defaultValue: undefined });
+  }
+
   accepted(messageId: string): void {
     const { early = [] } = this;
     this.early = undefined;
+    this.acceptance.complete();
     if (messageId === this.messageId) return;
     this.messageId = messageId;
     for (const event of early) this.hear(event);

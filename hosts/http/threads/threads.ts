@@ -71,11 +71,11 @@ export class Threads {
     return logged && { thread, run: logged.run, segment: logged.segment };
   }
 
-  /** The prompt of the thread's latest run, while that is kept. */
+  /** The prompt of the thread's latest run, while the thread or its log is kept. */
   async latestPrompt(name: ThreadName): Promise<Partial<Prompt> | undefined> {
     const run = await this.find(name);
     const own = this.threads.get(keyOf(name))?.run;
-    if (!run || run.run === own?.address.run) return run && own?.prompt;
+    if (!run || run.run === own?.address.run) return own?.prompt;
     for await (const batch of this.settings.log.read(run, AbortSignal.timeout(this.settings.stallMs))) {
       for (const { event } of batch) if (event?.type === 'input') return event;
     }

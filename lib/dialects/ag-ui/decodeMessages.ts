@@ -1,8 +1,8 @@
 import type { JsonObject, Notes, PartKind, Recent, RunWriter } from '../../kit.js';
 import { readContent } from './content.js';
 import { marksOf } from './conventions.js';
-import type { CallReader } from './decodeCalls.js';
 import type { Said, TextReader } from './decodeText.js';
+import type { ToolReader } from './decodeTools.js';
 import type { Message } from './schema.js';
 
 type From<Role> = Extract<Message, { role: Role }>;
@@ -18,14 +18,14 @@ type Sources = readonly string[];
 export class MessageReader {
   private readonly top: RunWriter;
   private readonly text: TextReader;
-  private readonly calls: CallReader;
+  private readonly calls: ToolReader;
   /** The ids of the messages and calls from before this run. */
   private readonly seen: Recent<string, true>;
   /** A snapshot can give streamed text a new id. For each such id: the messages that it replaced, and their text. */
   private readonly renamed = new Map<string, { ids: Sources; text: string }>();
   private readonly replaced = new WeakSet<Said>();
 
-  constructor(top: RunWriter, text: TextReader, calls: CallReader, seen: Recent<string, true>) {
+  constructor(top: RunWriter, text: TextReader, calls: ToolReader, seen: Recent<string, true>) {
     this.top = top;
     this.text = text;
     this.calls = calls;

@@ -14,9 +14,9 @@ import {
   unlessUnknown,
 } from '../../kit.js';
 import { abortCode, marksOf, rememberedIds } from './conventions.js';
-import { CallReader } from './decodeCalls.js';
 import { MessageReader } from './decodeMessages.js';
 import { TextReader } from './decodeText.js';
+import { ToolReader } from './decodeTools.js';
 import type { AgUiEventOf, Interrupt, RunAgentInput, TokenUsage } from './schema.js';
 import { readUsage } from './usage.js';
 
@@ -24,7 +24,7 @@ import { readUsage } from './usage.js';
 export class RunReader {
   readonly top: RunWriter;
   readonly text: TextReader;
-  readonly calls: CallReader;
+  readonly calls: ToolReader;
   readonly messages: MessageReader;
   /** The open reasoning spans: whose each is, and the latest message in it. */
   readonly spans = new Map<string, { readonly tag: string | undefined; latest?: string }>();
@@ -45,7 +45,7 @@ export class RunReader {
     this.seen = previous?.seen ?? new Recent(rememberedIds);
     this.earlierRequests = previous?.requests;
     this.text = new TextReader(this.runOf);
-    this.calls = new CallReader(this.runOf, previous?.calls);
+    this.calls = new ToolReader(this.runOf, previous?.calls);
     this.messages = new MessageReader(top, this.text, this.calls, this.seen);
   }
 

@@ -14,9 +14,9 @@ import {
 } from '../../kit.js';
 import { type carriedTypes, marked } from './conventions.js';
 import { fails, runEnded, subagentEnded, subagentStarted } from './encodeBounds.js';
-import { CallWriter } from './encodeCalls.js';
 import { type Bracket, type RunScope, timed } from './encodeRun.js';
 import { TextWriter } from './encodeText.js';
+import { ToolWriter } from './encodeTools.js';
 import type { AgUiEvent } from './schema.js';
 
 /** The run event that something is written for, which gives its time. */
@@ -32,7 +32,7 @@ export class AgentWriter {
   readonly tag: string | undefined;
   private readonly run: RunState;
   private readonly parent: AgentWriter | undefined;
-  private readonly calls: CallWriter;
+  private readonly calls: ToolWriter;
   private readonly text: TextWriter;
 
   /** The rows for events that may have fallen between runs, and waited for this one. */
@@ -107,7 +107,7 @@ export class AgentWriter {
     this.run = run;
     this.parent = parent;
     this.tag = parent && scope.subagentId(noted(formOf(run.start).subagentRunId));
-    this.calls = new CallWriter(scope, run, this);
+    this.calls = new ToolWriter(scope, run, this);
     this.text = new TextWriter(scope, this.calls, this);
   }
 

@@ -2,18 +2,18 @@ import { compact, formOf, noted, type Part, type PartKind, type RunEventOf } fro
 import { writeContent } from './content.js';
 import { marked } from './conventions.js';
 import type { AgentOutput } from './encodeAgent.js';
-import type { CallWriter } from './encodeCalls.js';
 import type { RunScope } from './encodeRun.js';
+import type { ToolWriter } from './encodeTools.js';
 
 /** Writes the text and reasoning messages of one agent. */
 export class TextWriter {
   /** The message id of each part of the step in progress, by the part's position. */
   private messageIds: string[] = [];
   private readonly scope: RunScope;
-  private readonly calls: CallWriter;
+  private readonly calls: ToolWriter;
   private readonly out: AgentOutput;
 
-  constructor(scope: RunScope, calls: CallWriter, out: AgentOutput) {
+  constructor(scope: RunScope, calls: ToolWriter, out: AgentOutput) {
     this.scope = scope;
     this.calls = calls;
     this.out = out;

@@ -26,6 +26,21 @@ function foreign(play, options?) {
 }
 
 describe('an agent that is not served by us', () => {
+  it("puts a question to the run's approver, though it comes before the message's id does", async () => {
+    const bus = createBus();
+    const ids = { ...address, messageId: 'theirs' };
+    const answers = [];
+    bus.handle('agent.sendMessage', async () => {
+      const call = { ...ids, toolCallId: 'c', toolName: 'rm', args: {}, sessionId: 's' };
+      bus.emit('agent.tool.use', call);
+      answers.push(bus.request('agent.toolApprove', call).finally(() => bus.emit('agent.complete', ids)));
+      await nextTask();
+      return { messageId: 'theirs' };
+    });
+    await eventsOf(fromBusAgent(bus, { agentId: 'coder' }).run('hi', { approve: () => ({ verdict: 'allow' }) }));
+    expect(await Promise.all(answers)).toEqual([{ action: 'allow' }]);
+  });
+
   it('is followed under the id that it gave the message', async () => {
     const { remote } = foreign((emit) => {
       emit('complete', { messageId: 'another', outcome: 'error' });

@@ -1,7 +1,8 @@
 // What the handlers take for granted about the real clients.
 import { lastAssistantMessageIsCompleteWithApprovalResponses, UI_MESSAGE_STREAM_HEADERS, validateUIMessages } from 'ai';
 import { Observable, of } from 'rxjs';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
+import { memoryRunLog } from '../../../hosts/http/index.js';
 import { agents, clients, requests, served } from './support.js';
 
 const run = 'top';
@@ -207,4 +208,14 @@ describe("AG-UI's client", () => {
     await client.reconnect();
     expect(client.agent.messages[0]).toEqual(earlier);
   });
+});
+
+it('does not run an AG-UI prompt again that is repeated after its log has expired', async () => {
+  const run = vi.fn(saying().run);
+  const { fetch } = served('ag-ui', { agent: () => ({ run }), log: memoryRunLog({ keepMs: 1 }) });
+  const post = requests['ag-ui'].prompt('Pay');
+  await (await fetch('http://localhost/', post)).text();
+  await vi.waitUntil(async () => (await fetch('http://localhost/?threadId=one')).status === 204);
+  expect((await fetch('http://localhost/', post)).status).toBe(400);
+  expect(run).toHaveBeenCalledOnce();
 });

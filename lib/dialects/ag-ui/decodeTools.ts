@@ -34,7 +34,7 @@ type Start = Omit<AgUiEventOf<'TOOL_CALL_START'>, 'type'>;
 type Result = Omit<AgUiEventOf<'TOOL_CALL_RESULT'>, 'type'> & { readonly error?: string };
 
 /** Reads the tool calls of one run and its sub-agents, by the ids that they have on the wire. */
-export class CallReader {
+export class ToolReader {
   readonly asked = new Map<string, Asked>();
   private readonly earlier: Map<string, Unanswered>;
   /** A server that resumes a run may send a pending call again. Only its arguments tell that from a new one. */
@@ -42,7 +42,7 @@ export class CallReader {
   private readonly runOf: (tag: string | undefined) => RunWriter;
   private opened = 0;
 
-  constructor(runOf: (tag: string | undefined) => RunWriter, previous: CallReader | undefined) {
+  constructor(runOf: (tag: string | undefined) => RunWriter, previous: ToolReader | undefined) {
     this.runOf = runOf;
     const left = [...(previous?.asked ?? [])].filter(([, { answered, call }]) => !answered && !call.cut);
     this.earlier = new Map(left.map(([id, { call, tag }]) => [id, { name: call.name, args: call.args, tag, call }]));

@@ -25,7 +25,7 @@ const responseSchema = () => ({
 });
 
 /** Writes the tool calls of one agent. */
-export class CallWriter {
+export class ToolWriter {
   /** The assistant message that the next call joins: the text just before it, or the one that holds its siblings. */
   message: string | undefined;
   /** The calls that were cut off, and have no end yet. Clients run a call when it ends, so a failed run never does. */
