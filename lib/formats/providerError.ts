@@ -18,6 +18,11 @@ export function failedBy(error: ProviderError): Ending {
   return failed(error.message || `The provider reported ${name ? `the error ${name}` : 'an error'}.`, name);
 }
 
+/** The ending of a response whose stop reason says that it failed. */
+export function failedAt(reason: string, explanation?: string): Ending {
+  return failed(explanation || `The response stopped with ${reason}.`, reason);
+}
+
 /** Whether a record is an error and no more. One tagged with `kind` or `jsonrpc` is another dialect's. */
 export function isBareError({ error, type = 'error', kind, jsonrpc }: JsonObject): boolean {
   return !!error && type === 'error' && kind === undefined && jsonrpc === undefined;

@@ -13,6 +13,13 @@ export function stopResponse(run: RunWriter, details: Stopping = {}): void {
   run.endResponse(asks ? { ...details, stop: 'tool-use' } : details);
 }
 
+/** Ends as broken off the calls whose arguments are still coming. */
+export function cutCalls(run: RunWriter): void {
+  for (const block of run.state.responding?.blocks ?? []) {
+    if (isCall(block) && block.streaming) run.emit({ type: 'tool.input.cut', id: block.id });
+  }
+}
+
 /** Writes a part that holds only an opaque value. */
 export function signedPart(
   run: RunWriter,

@@ -1,7 +1,7 @@
 import { MessageReader } from '../../formats/anthropic/messageReader.js';
 import type { Message, Usage as WireUsage } from '../../formats/anthropic/schema.js';
 import { readUsage } from '../../formats/anthropic/values.js';
-import { failedBy } from '../../formats/providerError.js';
+import { failedAt, failedBy } from '../../formats/providerError.js';
 import { completed, type Decoder, type Decoding, type Lane, type Table } from '../../kit.js';
 import type { AnthropicEvent } from './schema.js';
 
@@ -28,9 +28,10 @@ export function anthropicDecoder(lane: Lane, stream: Decoding): Decoder<Table<An
     run.usageSoFar({ usage: readUsage(wire, run.state.step?.usage), fields: { iterations } });
   }
 
-  function stop(): void {
+  function end(): void {
     reader.end();
-    lane.end(completed);
+    const { stop, rawStop = '' } = reader.stopping ?? {};
+    lane.end(stop === 'error' ? failedAt(rawStop) : completed);
   }
 
   return {
@@ -41,10 +42,10 @@ export function anthropicDecoder(lane: Lane, stream: Decoding): Decoder<Table<An
         reader.on.message_delta(event);
         spend(event.usage);
       },
-      message_stop: stop,
+      message_stop: end,
       message: (message) => {
         start(message);
-        stop();
+        end();
       },
       error: ({ error }) => {
         reader.flush();

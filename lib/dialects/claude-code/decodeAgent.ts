@@ -106,7 +106,10 @@ export class AgentReader {
     const { calls } = this.lane.run;
     const call = calls.find(block.id);
     if (call?.streaming && !aborted) calls.complete(call, { ...readCall(block), args: block.input ?? {} });
-    else if (!call && calls.named(block.id).length === 0) this.message.whole(block);
+    if (call || calls.named(block.id).length > 0) return;
+    if (!aborted) return this.message.whole(block);
+    calls.open(block.id, readCall(block));
+    calls.cut(block.id);
   }
 }
 

@@ -8,7 +8,7 @@ import {
   sameJson,
   type Table,
 } from '../../kit.js';
-import { signedPart, stopResponse } from '../response.js';
+import { cutCalls, signedPart, stopResponse } from '../response.js';
 import type { ContentBlock, EventOf, Message, StreamEvent, ToolUse } from './schema.js';
 import { cite, readCall, readServerResult, readStop } from './values.js';
 
@@ -72,9 +72,13 @@ export class MessageReader {
   }
 
   end(): void {
-    if (this.stopping?.stop === 'length') this.doubtful = undefined;
+    const stop = this.stopping?.stop;
+    if (stop === 'length' || stop === 'refusal' || stop === 'error') this.doubtful = undefined;
     this.catchUp();
-    if (this.lane.open) stopResponse(this.lane.open, { ...this.stopping, model: this.model });
+    const run = this.lane.open;
+    if (!run) return;
+    if (stop === 'refusal') cutCalls(run);
+    stopResponse(run, { ...this.stopping, model: this.model });
   }
 
   /** Writes the blocks that came inside `message_start`, if they are still held. */

@@ -8,6 +8,8 @@ const stops = new Map<unknown, StopReason>([
   ['tool_use', 'tool-use'],
   ['max_tokens', 'length'],
   ['model_context_window_exceeded', 'length'],
+  ['server_timeout', 'length'],
+  ['schema_enforcement_failed', 'error'],
   ['refusal', 'refusal'],
   ['pause_turn', 'pause'],
   ['compaction', 'pause'],
@@ -22,11 +24,13 @@ export function readStop({ stop_reason, stop_sequence, stop_details, container }
   return { stop: stops.get(stop_reason), rawStop: stop_reason ?? undefined, fields };
 }
 
-/** Each figure that is given replaces the same one in `earlier`. */
+/** Each figure that is given replaces the same one in `earlier`. No prompt is empty, so zeros for all of it do not. */
 export function readUsage(wire: WireUsage, earlier: Usage = { input: 0, output: 0 }): Usage {
-  const uncached = wire.input_tokens ?? earlier.input - (earlier.cacheRead ?? 0) - (earlier.cacheWrite ?? 0);
-  const cacheRead = wire.cache_read_input_tokens ?? earlier.cacheRead;
-  const cacheWrite = wire.cache_creation_input_tokens ?? earlier.cacheWrite;
+  const counted = wire.input_tokens || wire.cache_read_input_tokens || wire.cache_creation_input_tokens;
+  const prompt = counted || earlier.input === 0 ? wire : {};
+  const uncached = prompt.input_tokens ?? earlier.input - (earlier.cacheRead ?? 0) - (earlier.cacheWrite ?? 0);
+  const cacheRead = prompt.cache_read_input_tokens ?? earlier.cacheRead;
+  const cacheWrite = prompt.cache_creation_input_tokens ?? earlier.cacheWrite;
   return {
     input: uncached + (cacheRead ?? 0) + (cacheWrite ?? 0),
     output: wire.output_tokens ?? earlier.output,

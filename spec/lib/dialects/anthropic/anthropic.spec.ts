@@ -138,6 +138,35 @@ itReads(anthropic, [
     ],
     { text: 'Hi', outcome: 'completed' },
   ],
+  [
+    'fails a message that broke its schema',
+    [start(), ...text(0, '{"a":'), ...end('schema_enforcement_failed')],
+    { outcomes: ['error'], error: { code: 'schema_enforcement_failed' }, usage: { input: 10, output: 7 } },
+  ],
+  ...[
+    ['refusal', 'refusal'],
+    ['server_timeout', 'length'],
+  ].flatMap(([reason, stop]) => [
+    [
+      `never offers a call that ${reason} cut`,
+      [start(), tool(0, 'c'), args(0, '{"a'), close(0), ...end(reason)],
+      { stop, runnable: [] },
+    ],
+    [`nor one that ${reason} left open`, [start(), tool(0, 'c'), ...end(reason)], { stop, runnable: [] }],
+  ]),
+  [
+    'keeps the input when the last report has only zeros for it',
+    [
+      start({ input_tokens: 10, cache_read_input_tokens: 5, output_tokens: 1 }),
+      ...end('end_turn', { input_tokens: 0, cache_read_input_tokens: 0, output_tokens: 7 }),
+    ],
+    { usage: { input: 15, output: 7 } },
+  ],
+  [
+    'lets the last report move all of the input to the cache',
+    [start(), ...end('end_turn', { input_tokens: 0, cache_read_input_tokens: 12, output_tokens: 7 })],
+    { usage: { input: 12, output: 7 } },
+  ],
 ]);
 
 describe('conformance', () =>

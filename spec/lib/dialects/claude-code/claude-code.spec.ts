@@ -133,6 +133,24 @@ itReads(claudeCode, [
     ],
     { text: 'Hi', outcomes: ['completed'] },
   ],
+  [
+    'never offers a call that a refusal cut',
+    [
+      init,
+      begin('m')[0],
+      stream({ type: 'content_block_start', index: 0, content_block: { type: 'tool_use', id: 'c', name: 'Bash' } }),
+      finish[0],
+      stream({ type: 'message_delta', delta: { stop_reason: 'refusal' } }),
+      finish[2],
+      result(),
+    ],
+    { stop: 'refusal', runnable: [] },
+  ],
+  [
+    'nor one in a line that was interrupted',
+    [init, { ...use('m', 'c'), aborted: true }, result({ terminal_reason: 'aborted_streaming' })],
+    { outcome: 'aborted', tools: [{ id: 'c' }], runnable: [] },
+  ],
 ]);
 
 describe('conformance', () =>
