@@ -1,4 +1,4 @@
-import { failedBy } from '../../formats/providerError.js';
+import { failedAt, failedBy } from '../../formats/providerError.js';
 import { stopResponse } from '../../formats/response.js';
 import {
   completed,
@@ -24,12 +24,17 @@ const refusals = [
   'IMAGE_PROHIBITED_CONTENT',
   'IMAGE_RECITATION',
   'MODEL_ARMOR',
+  'ESCALATION',
+  'PUP_LIMITED_DISABLED',
 ];
+
+const failures = ['MALFORMED_FUNCTION_CALL', 'MALFORMED_RESPONSE', 'UNEXPECTED_TOOL_CALL', 'MISSING_THOUGHT_SIGNATURE'];
 
 function stopFor(reason: string): StopReason | undefined {
   if (reason === 'STOP') return 'end';
   if (reason === 'MAX_TOKENS') return 'length';
   if (reason === 'CONTINUATION') return 'pause';
+  if (failures.includes(reason)) return 'error';
   return refusals.includes(reason) ? 'refusal' : undefined;
 }
 
@@ -38,12 +43,14 @@ function stopFor(reason: string): StopReason | undefined {
  * chunk to the next, so both are reported only when the response is over.
  */
 interface Generation {
-  readonly id: string | undefined;
+  id: string | undefined;
   readonly run: RunWriter;
   readonly parts: PartReader;
   readonly cited: Set<string>;
   stopping?: { stop: StopReason | undefined; rawStop: string };
   usage?: Usage;
+  /** Whether it has given a token to resume it from. */
+  resumable?: true;
 }
 
 /** Each response is a run. When the SDK calls functions itself, its results join the responses as steps of one run. */
@@ -57,7 +64,7 @@ export function geminiDecoder(lane: Lane, stream: Decoding): Decoder<Rows<typeof
     const parts = candidates?.[0]?.content?.parts;
     if (parts?.[0]?.functionResponse && lane.open) return answer(lane.open, parts);
     const isAnother = chunk.responseId && current?.id && chunk.responseId !== current.id;
-    const generation = current && !isAnother ? current : begin(chunk);
+    const generation = current && !isAnother ? current : next(chunk);
 
     for (const candidate of candidates ?? []) {
       if (candidate.index) lane.native({ candidates: [candidate] });
@@ -66,6 +73,13 @@ export function geminiDecoder(lane: Lane, stream: Decoding): Decoder<Rows<typeof
     const blocked = promptFeedback?.blockReason;
     if (blocked) finish(generation, 'refusal', blocked, promptFeedback.blockReasonMessage);
     generation.usage = (usageMetadata && readUsage(usageMetadata)) ?? generation.usage;
+  }
+
+  /** The SDK resumes a response by itself. It then hides the finish reason, and its counts cover every request. */
+  function next(chunk: Chunk): Generation {
+    if (!current?.resumable || current.stopping) return begin(chunk);
+    current.id = chunk.responseId;
+    return current;
   }
 
   function begin({ responseId: id, modelVersion: model }: Chunk): Generation {
@@ -109,21 +123,27 @@ export function geminiDecoder(lane: Lane, stream: Decoding): Decoder<Rows<typeof
 }
 
 function readCandidate(generation: Generation, candidate: Candidate): void {
-  const { content, groundingMetadata, citationMetadata, finishReason } = candidate;
+  const { content, finishReason } = candidate;
   for (const part of content?.parts ?? []) generation.parts.read(part);
-  for (const { web, retrievedContext, maps } of groundingMetadata?.groundingChunks ?? []) {
-    cite(generation, web ?? retrievedContext ?? maps);
-  }
-  for (const source of citationMetadata?.citations ?? citationMetadata?.citationSources ?? []) cite(generation, source);
+  if (candidate.groundingMetadata || candidate.citationMetadata) readSources(generation, candidate);
+  if (candidate.continuationToken) generation.resumable = true;
   if (finishReason && finishReason !== 'FINISH_REASON_UNSPECIFIED') {
     finish(generation, stopFor(finishReason), finishReason, candidate.finishMessage);
   }
 }
 
+function readSources(generation: Generation, { groundingMetadata, citationMetadata }: Candidate): void {
+  for (const { web, retrievedContext, maps } of groundingMetadata?.groundingChunks ?? []) {
+    cite(generation, web ?? retrievedContext ?? maps);
+  }
+  for (const source of citationMetadata?.citations ?? citationMetadata?.citationSources ?? []) cite(generation, source);
+}
+
 function finish(generation: Generation, stop: StopReason | undefined, rawStop: string, explanation?: string): void {
   generation.stopping = { stop, rawStop };
-  generation.run.endsAs = completed;
-  if (explanation && stop !== 'end') generation.run.emit({ type: 'notice', level: 'warn', text: explanation });
+  generation.run.endsAs = stop === 'error' ? failedAt(rawStop, explanation) : completed;
+  if (explanation && stop !== 'end' && stop !== 'error')
+    generation.run.emit({ type: 'notice', level: 'warn', text: explanation });
 }
 
 /** Later chunks list the earlier ones' sources again. */

@@ -5,6 +5,7 @@ export function geminiRules(expect: Expect): Rules<Rows<typeof geminiEvent>> {
   const ending = 'a response ends with a finish reason, a blocked prompt or an error';
   let response: string | undefined;
   let awaited = false;
+  let resumable = false;
   let streaming = false;
   let programs = 0;
 
@@ -22,12 +23,14 @@ export function geminiRules(expect: Expect): Rules<Rows<typeof geminiEvent>> {
     on: {
       chunk: ({ responseId = response ?? '', candidates = [], promptFeedback }) => {
         if (responseId !== response) {
-          if (response) expect(!awaited, ending);
+          if (response) expect(!awaited || resumable, ending);
+          resumable &&= awaited;
           awaited = true;
         }
         response = responseId;
-        for (const { index, content, finishReason } of candidates) {
+        for (const { index, content, finishReason, continuationToken } of candidates) {
           if (index) continue;
+          resumable ||= !!continuationToken;
           for (const part of content?.parts ?? []) checkPart(part);
           if (finishReason && finishReason !== 'FINISH_REASON_UNSPECIFIED') awaited = false;
         }

@@ -51,6 +51,7 @@ const candidate = z.object({
   content: z.optional(z.object({ parts: z.optional(z.array(part)) })),
   finishReason: text,
   finishMessage: text,
+  continuationToken: text,
   groundingMetadata: z.optional(z.object({ groundingChunks: z.optional(z.array(groundingChunk)) })),
   /** Vertex AI and the SDK say `citations`, and the Gemini API `citationSources`. */
   citationMetadata: z.optional(

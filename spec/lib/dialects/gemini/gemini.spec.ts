@@ -102,6 +102,28 @@ itReads(gemini, [
     [chunk([{ novel: {} }, { text: 'Hi', thought: null }], 'NOVEL')],
     { text: 'Hi', outcome: 'completed' },
   ],
+  ...['MALFORMED_FUNCTION_CALL', 'MALFORMED_RESPONSE', 'UNEXPECTED_TOOL_CALL', 'MISSING_THOUGHT_SIGNATURE'].map(
+    (code) => [
+      `fails at ${code}`,
+      [
+        say('On it'),
+        { candidates: [{ finishReason: code, finishMessage: 'Why' }], usageMetadata: { promptTokenCount: 3 } },
+      ],
+      { text: 'On it', outcomes: ['error'], error: { message: 'Why', code }, usage: { input: 3 } },
+    ],
+  ),
+  ['reads a stop for policy as a refusal', [chunk([], 'ESCALATION')], { outcome: 'completed', stop: 'refusal' }],
+  [
+    'keeps apart a continuation that its caller asked for',
+    [
+      {
+        ...chunk([], undefined, { promptTokenCount: 3 }),
+        candidates: [{ finishReason: 'CONTINUATION', continuationToken: 't' }],
+      },
+      { ...chunk([], 'STOP', { promptTokenCount: 4 }), responseId: 'next' },
+    ],
+    { outcomes: ['completed', 'completed'], usage: { input: 7 } },
+  ],
 ]);
 
 describe('conformance', () =>
