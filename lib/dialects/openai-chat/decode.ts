@@ -1,8 +1,10 @@
-import { failedBy, type ProviderError } from '../../formats/providerError.js';
+import { failedAt, failedBy, type ProviderError } from '../../formats/providerError.js';
 import {
+  aborted,
   completed,
   type Decoder,
   type Decoding,
+  type Ending,
   type Lane,
   type Rows,
   type RunWriter,
@@ -12,6 +14,14 @@ import {
 import { DeltaReader } from './decodeDelta.js';
 import type { Choice, Chunk, openaiChatEvent } from './schema.js';
 import { readUsage } from './usage.js';
+
+/** The finish reasons with which compatible servers report that they gave up. */
+const brokenEndings = new Map<string, Ending>([
+  ['abort', aborted],
+  ...['error', 'error_finish', 'network_error', 'network-error', 'insufficient_system_resource'].map(
+    (reason) => [reason, failedAt(reason)] as const,
+  ),
+]);
 
 /** What is known of the response being read. */
 interface Completion {
@@ -46,11 +56,11 @@ export function openaiChatDecoder(lane: Lane, stream: Decoding): Decoder<Rows<ty
           continue;
         }
         usage ??= choice.usage;
-        error ||= choice.error || (choice.finish_reason === 'error' ? {} : undefined);
+        error ||= choice.error;
         readChoice(completion, choice, !!error);
       }
     }
-    if (usage) completion.usage = readUsage(usage);
+    if (usage) completion.usage = readUsage(usage) ?? completion.usage;
     if (chunk.citations) cite(completion, chunk.citations);
     if (error) fail(error);
   }
@@ -79,8 +89,11 @@ export function openaiChatDecoder(lane: Lane, stream: Decoding): Decoder<Rows<ty
     if (news) completion.deltas.read(news);
     completion.streamed = true;
     if (!finish_reason || failing) return;
-    completion.deltas.finish(finish_reason);
-    completion.run.endsAs ??= completed;
+    const { run, deltas } = completion;
+    if (message && message !== news && !run.endsAs && run.state.responding?.blocks.length === 0) deltas.read(message);
+    if (run.endsAs && run.endsAs !== completed) return;
+    run.endsAs = brokenEndings.get(finish_reason.toLowerCase()) ?? completed;
+    if (run.endsAs === completed) deltas.finish(finish_reason);
   }
 
   function cite(completion: Completion, urls: NonNullable<Chunk['citations']>): void {
@@ -99,7 +112,7 @@ export function openaiChatDecoder(lane: Lane, stream: Decoding): Decoder<Rows<ty
     if (!current?.run.isOpen) return;
     const { run, deltas, usage, reported } = current;
     // Content can trail the finish reason.
-    if (run.endsAs === completed) deltas.finish(undefined);
+    if (run.endsAs === completed) deltas.end();
     if (usage) run.emit({ type: 'usage', usage: usageSince(reported, usage) });
     current.reported = usage;
   }

@@ -1,7 +1,7 @@
 import { signedPart, stopResponse } from '../../formats/response.js';
-import type { Decoding, JsonObject, Part, RunWriter, StopReason } from '../../kit.js';
+import { completed, type Decoding, type JsonObject, type Part, type RunWriter, type StopReason } from '../../kit.js';
 import { CallRouter } from './decodeTools.js';
-import type { Delta } from './schema.js';
+import type { Delta, Thought } from './schema.js';
 
 const stops = new Map<unknown, StopReason>([
   ['stop', 'end'],
@@ -10,8 +10,19 @@ const stops = new Map<unknown, StopReason>([
   ['function_call', 'tool-use'],
   ['length', 'length'],
   ['model_length', 'length'],
+  ['max_tokens', 'length'],
+  ['model_context_window_exceeded', 'length'],
   ['content_filter', 'refusal'],
+  ['sensitive', 'refusal'],
 ]);
+
+const stopFor = (rawStop: string | undefined) => stops.get(rawStop?.toLowerCase());
+const breaksOff = (stop: StopReason | undefined) => stop === 'length' || stop === 'refusal';
+
+/** A spoken answer can end with only the time at which it expires, and no finish reason. */
+export function endsAudio(audio: Delta['audio']): boolean {
+  return !!audio?.expires_at && !audio.data && !audio.transcript;
+}
 
 /** Reads the deltas of one choice, up to its finish reason. */
 export class DeltaReader {
@@ -19,6 +30,8 @@ export class DeltaReader {
   /** The reasoning that the next signature is for. */
   private thought: Part | undefined;
   private refused = false;
+  /** A finish reason that came before a call's arguments were whole. Some relays put one on every chunk. */
+  private early: string | undefined;
   private readonly run: RunWriter;
   private readonly stream: Decoding;
   private readonly responseId: string | undefined;
@@ -33,7 +46,7 @@ export class DeltaReader {
     const { content, refusal, reasoning_details: details } = delta;
     // A provider that fills in more than one of these says the same in each.
     const reasoning = delta.reasoning_content || delta.reasoning || delta.reasoning_text;
-    if (reasoning) this.think(reasoning);
+    if (reasoning) this.readThought(reasoning);
     if (details) {
       for (const { text, summary, signature } of details) {
         if (!reasoning) this.think(text ?? summary ?? '');
@@ -44,10 +57,7 @@ export class DeltaReader {
 
     if (typeof content === 'string') this.run.parts.say('text', content);
     else if (content) for (const part of content) this.readPart(part);
-    if (refusal) {
-      this.refused = true;
-      this.run.parts.say('text', refusal);
-    }
+    if (refusal) this.refuse(refusal);
 
     if (delta.tool_calls) for (const fragment of delta.tool_calls) this.router().add(fragment);
     const { function_call: legacy } = delta;
@@ -62,12 +72,19 @@ export class DeltaReader {
     if (delta.annotations || delta.images || delta.audio || delta.executed_tools) this.readAttachments(delta);
   }
 
-  /** Ends the response, with the finish reason if there was one. */
-  finish(rawStop: string | undefined): void {
-    const stated = stops.get(rawStop);
+  /** Ends the response at a finish reason, unless more of a call may follow. */
+  finish(rawStop: string): void {
+    const waits = this.early !== undefined || this.calls?.isUnfinished();
+    this.early = rawStop;
+    if (!waits || breaksOff(stopFor(rawStop))) this.end();
+  }
+
+  end(): void {
+    const { early: rawStop } = this;
+    const stated = stopFor(rawStop);
     const stop = this.refused && stated !== 'length' ? 'refusal' : stated;
-    this.calls?.end(stop === 'length' || rawStop === 'content_filter');
-    this.calls = undefined;
+    this.calls?.end(breaksOff(stated) ? 'broken-off' : rawStop === undefined ? 'unmarked' : 'finished');
+    this.early = undefined;
     this.thought = undefined;
     stopResponse(this.run, { stop, rawStop });
   }
@@ -75,6 +92,17 @@ export class DeltaReader {
   private router(): CallRouter {
     this.calls ??= new CallRouter(this.run, this.stream, this.responseId);
     return this.calls;
+  }
+
+  private refuse(text: string): void {
+    this.refused = true;
+    this.run.parts.say('text', text);
+  }
+
+  private readThought(thought: string | Thought): void {
+    if (typeof thought === 'string') return this.think(thought);
+    this.think(thought.text ?? '');
+    if (thought.signature) this.sign(thought.signature);
   }
 
   private think(text: string): void {
@@ -91,10 +119,12 @@ export class DeltaReader {
   }
 
   private readPart(part: Exclude<Delta['content'], string | null | undefined>[number]): void {
-    const { text, thinking } = part;
+    const { type, text, refusal } = part;
+    const thinking = part.thinking ?? (type === 'reasoning' ? (part.summary ?? text) : undefined);
     if (typeof thinking === 'string') this.think(thinking);
-    else if (thinking) for (const piece of thinking) this.think(piece.text ?? '');
+    else if (thinking) for (const piece of thinking) this.readThought(piece);
     else if (typeof text === 'string') this.run.parts.say('text', text);
+    else if (refusal) this.refuse(refusal);
     else this.native(part);
   }
 
@@ -111,6 +141,7 @@ export class DeltaReader {
     }
     run.parts.say('text', audio?.transcript ?? '');
     if (audio?.data) this.native({ audio: { data: audio.data } });
+    if (endsAudio(audio)) run.endsAs ??= completed;
     if (executed_tools?.length) this.native({ executed_tools });
   }
 

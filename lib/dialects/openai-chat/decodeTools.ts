@@ -1,5 +1,5 @@
 import { escaped } from '../../formats/response.js';
-import { type Decoding, parseJson, type RunWriter } from '../../kit.js';
+import { type Decoding, parseJson, type RunWriter, sameJson } from '../../kit.js';
 import type { ToolCall } from './schema.js';
 
 /** One call, as its fragments have described it so far. */
@@ -12,6 +12,8 @@ interface Slot {
   name: string;
   /** The latest piece of its arguments. */
   tail: string;
+  /** All of its arguments, once a finish reason has ended it. */
+  final?: string;
 }
 
 /** Works out which call each fragment of one response belongs to. Neither `id` nor `index` can be relied on alone. */
@@ -19,6 +21,8 @@ export class CallRouter {
   private readonly slots: Slot[] = [];
   private readonly byId = new Map<string, Slot>();
   private readonly byIndex = new Map<number, Slot>();
+  /** How many of the slots a finish reason has ended. */
+  private ended = 0;
   private readonly run: RunWriter;
   private readonly stream: Decoding;
   private readonly responseId: string | undefined;
@@ -34,7 +38,12 @@ export class CallRouter {
     const name = fragment.function?.name || custom?.name || '';
     const given = custom ? escaped(custom.input ?? '') : (fragment.function?.arguments ?? '');
     const text = typeof given === 'string' ? given : JSON.stringify(this.stream.copy(given));
-    const slot = this.find(fragment, name, text) ?? this.open(fragment);
+    const signature = fragment.extra_content?.google?.thought_signature;
+    if (!id && !name && text === '' && !signature) return;
+    const repeated = this.repeated(fragment, name, text);
+    if (repeated) return signature ? this.sign(repeated, signature) : undefined;
+    const found = this.find(fragment, name, text);
+    const slot = found && found.final === undefined ? found : this.open(fragment);
 
     if (!slot.id || !slot.name) {
       slot.id ||= id ?? '';
@@ -44,30 +53,58 @@ export class CallRouter {
     }
     if (text !== '') slot.tail = text;
     this.run.calls.append(slot.key, text);
-    const signature = fragment.extra_content?.google?.thought_signature;
     if (signature) this.sign(slot, signature);
   }
 
   /** Puts a signature on the call with this id, and returns whether there is one. */
   signCall(id: string, signature: string): boolean {
     const slot = this.byId.get(id);
-    if (slot) this.sign(slot, signature);
-    return slot !== undefined;
+    if (!slot || slot.final !== undefined) return false;
+    this.sign(slot, signature);
+    return true;
   }
 
-  /** Ends the calls. When the response was broken off, those whose arguments are not whole are cut. */
-  end(brokenOff: boolean): void {
+  /** Whether a call has yet to get arguments that are whole. */
+  isUnfinished(): boolean {
+    return this.slots.slice(this.ended).some((slot) => !slot.custom && !this.isWhole(slot));
+  }
+
+  /**
+   * Ends the calls. When the response was broken off, those whose arguments are not whole are cut. When it had no
+   * finish reason, only those whose arguments stop half-way are.
+   */
+  end(response: 'finished' | 'broken-off' | 'unmarked'): void {
     const { calls } = this.run;
-    for (const slot of this.slots) {
+    for (const slot of this.slots.slice(this.ended)) {
+      slot.final = calls.streamed(slot.key);
       if (!this.announce(slot)?.streaming) continue;
-      if (slot.custom && !brokenOff) calls.append(slot.key, '"}');
-      if (brokenOff && !this.isWhole(slot)) calls.cut(slot.key);
+      const halfWay = !slot.custom && slot.final.startsWith('{') && !slot.final.trimEnd().endsWith('}');
+      const cut = response === 'broken-off' ? !this.isWhole(slot) : response === 'unmarked' && halfWay;
+      if (slot.custom && !cut) calls.append(slot.key, '"}');
+      if (cut) calls.cut(slot.key);
       else calls.close(slot.key);
     }
+    this.ended = this.slots.length;
+  }
+
+  private at(index: ToolCall['index']): Slot | undefined {
+    return typeof index === 'number' ? this.byIndex.get(index) : this.slots.at(-1);
+  }
+
+  /** The call that a fragment only states again. Some gateways follow the pieces with the whole. */
+  private repeated({ id, index }: ToolCall, name: string, text: string): Slot | undefined {
+    if (text !== '' && !(text.startsWith('{') && text.endsWith('}'))) return undefined;
+    const slot = id ? this.byId.get(id) : this.at(index);
+    if (!slot || (index ?? slot.index) !== slot.index || (name && (name !== slot.name || !slot.id))) return undefined;
+    if (text === '') return slot.final === undefined ? undefined : slot;
+    const input = slot.final ?? this.run.calls.streamed(slot.key);
+    // The copy may be spaced otherwise. The bound keeps a short piece from costing a parse of all the others.
+    const args = input.length <= 2 * text.length ? parseJson(input) : undefined;
+    return args !== undefined && sameJson(args, parseJson(text) ?? null) ? slot : undefined;
   }
 
   private find({ id, index }: ToolCall, name: string, text: string): Slot | undefined {
-    const placed = typeof index === 'number' ? this.byIndex.get(index) : this.slots.at(-1);
+    const placed = this.at(index);
     if (id && placed?.id !== id) {
       const known = this.byId.get(id);
       // One id on two named calls at different places is an id used twice.

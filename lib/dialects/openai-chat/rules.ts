@@ -1,4 +1,5 @@
 import type { Expect, Rows, Rules } from '../../kit.js';
+import { endsAudio } from './decodeDelta.js';
 import type { Delta, openaiChatEvent } from './schema.js';
 
 /** Only what every compatible provider keeps to. */
@@ -35,7 +36,7 @@ export function openaiChatRules(expect: Expect): Rules<Rows<typeof openaiChatEve
           const finished = choices.get(index ?? 0) ?? false;
           expect(!finished || !(delta?.content || delta?.tool_calls?.length), 'no content follows a finish reason');
           if (delta) checkCalls(index ?? 0, delta);
-          choices.set(index ?? 0, finished || !!finish_reason);
+          choices.set(index ?? 0, finished || !!finish_reason || endsAudio(delta?.audio));
         }
         if (chunk.error || chunk.x_groq?.error) reset();
       },

@@ -31,11 +31,15 @@ const toolCall = z.object({
   extra_content: z.nullish(z.object({ google: z.nullish(z.object({ thought_signature: text })) })),
 });
 
-/** Mistral's content comes in parts. */
+const thought = z.object({ text, signature: text });
+
+/** Mistral's content comes in parts, with reasoning under `thinking`. Databricks has it under `summary`. */
 const contentPart = z.object({
   type: z.string(),
   text,
-  thinking: z.nullish(z.union([z.string(), z.array(z.object({ text }))])),
+  refusal: text,
+  thinking: z.nullish(z.union([z.string(), z.array(thought)])),
+  summary: z.nullish(z.union([z.string(), z.array(thought)])),
 });
 
 const reasoningDetail = z.object({ id: text, text, summary: text, signature: text, data: text });
@@ -45,7 +49,8 @@ const delta = z.object({
   role: text,
   content: z.nullish(z.union([z.string(), z.array(contentPart)])),
   refusal: text,
-  reasoning_content: text,
+  /** An object from gateways that pass on Bedrock's. */
+  reasoning_content: z.nullish(z.union([z.string(), thought])),
   reasoning: text,
   reasoning_details: z.nullish(z.array(reasoningDetail)),
   /** GitHub Copilot's reasoning, and its signature. */
@@ -55,7 +60,7 @@ const delta = z.object({
   function_call: z.nullish(functionCall),
   annotations: z.nullish(z.array(z.object({ url_citation: z.nullish(citation) }))),
   images: z.nullish(z.array(z.object({ image_url: z.object({ url: z.string() }) }))),
-  audio: z.nullish(z.object({ transcript: text, data: text })),
+  audio: z.nullish(z.object({ transcript: text, data: text, expires_at: count })),
   /** The tools that Groq ran itself. */
   executed_tools: z.nullish(z.array(jsonObject)),
 });
@@ -98,5 +103,6 @@ export type OpenaiChatEvent = z.infer<typeof openaiChatEvent>;
 export type Chunk = z.infer<typeof chunk>;
 export type Choice = z.infer<typeof choice>;
 export type Delta = z.infer<typeof delta>;
+export type Thought = z.infer<typeof thought>;
 export type ToolCall = z.infer<typeof toolCall>;
 export type Usage = z.infer<typeof usage>;

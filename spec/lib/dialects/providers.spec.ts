@@ -2,13 +2,14 @@ import { spawn } from 'node:child_process';
 import Anthropic from '@anthropic-ai/sdk';
 import { GoogleGenAI } from '@google/genai';
 import OpenAI from 'openai';
-import { lastValueFrom } from 'rxjs';
+import { lastValueFrom, toArray } from 'rxjs';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { createReactSession } from '../../../hosts/index.js';
 import { assertEmits } from '../../../hosts/testing/index.js';
 import { anthropic, codex, gemini, inbrowserModel, openaiChat, openaiResponses } from '../../../lib/dialects/index.js';
 import { readEvents, toModelClient } from '../../../lib/index.js';
 import { decode, ofType, summarize, translate } from '../../../operators/index.js';
+import { reading } from '../../support/reading.js';
 
 const summaryFrom = (dialect, source) => lastValueFrom(readEvents(source).pipe(decode(dialect), summarize()));
 const sse = (events) =>
@@ -45,8 +46,8 @@ const geminiChunks = [
   },
 ];
 
-function geminiIterator(events) {
-  vi.stubGlobal('fetch', answering(events));
+function geminiIterator(...responses) {
+  vi.stubGlobal('fetch', () => answering(responses.shift())());
   onTestFinished(() => void vi.unstubAllGlobals());
   const { models } = new GoogleGenAI({ apiKey: 'none', httpOptions: { baseUrl: 'http://127.0.0.1' } });
   return models.generateContentStream({ model: 'm', contents: 'Hi' });
@@ -79,6 +80,58 @@ it("reads the Anthropic SDK's stream(), which goes on changing its first event",
   expect(await summaryFrom(anthropic, new Anthropic(client(messageEvents)).messages.stream(request))).toMatchObject(
     hello,
   );
+});
+
+it("reads as one response the requests that Gemini's SDK joins, and whose usage it adds up", async () => {
+  const hop = (responseId, text, ending) => [
+    {
+      responseId,
+      candidates: [{ content: { parts: [{ text }] }, ...ending }],
+      usageMetadata: { promptTokenCount: 3, candidatesTokenCount: 1 },
+    },
+  ];
+  const chunks = await geminiIterator(
+    hop('a', 'Hel', { finishReason: 'CONTINUATION', continuationToken: 'dA==' }),
+    hop('b', 'lo', { finishReason: 'STOP' }),
+  );
+  expect(reading(gemini, await lastValueFrom(readEvents(chunks).pipe(toArray())))).toMatchObject({
+    parts: ['Hello'],
+    outcomes: ['completed'],
+    usage: { input: 6, output: 2 },
+  });
+});
+
+describe("agrees with what OpenAI's SDK makes of", () => {
+  const chunk = (delta, finish_reason?) => ({ id: 'r', choices: [{ index: 0, delta, finish_reason }] });
+  const piece = (fields, more?) => ({ tool_calls: [{ index: 0, function: fields, ...more }] });
+
+  it.each([
+    [
+      'audio, which has no finish reason',
+      [
+        { role: 'assistant', audio: { id: 'a', transcript: 'Hi' } },
+        { audio: { data: 'AA==' } },
+        { audio: { expires_at: 1 } },
+      ].map((delta) => chunk(delta)),
+    ],
+    [
+      'a finish reason on every chunk',
+      [
+        { role: 'assistant', content: 'Hi' },
+        piece({ name: 'f', arguments: '' }, { id: 'c', type: 'function' }),
+        piece({ arguments: '{"a":' }),
+        piece({ arguments: '1}' }),
+      ].map((delta) => chunk(delta, 'stop')),
+    ],
+  ])('%s', async (_, chunks) => {
+    const { completions } = new OpenAI(client(chunks)).chat;
+    const { content, audio, tool_calls = [] } = await completions.stream(request).finalMessage();
+    expect(await summaryFrom(openaiChat, await completions.create(request))).toMatchObject({
+      text: content ?? audio.transcript,
+      tools: tool_calls.map((call) => ({ id: call.id, args: JSON.parse(call.function.arguments) })),
+      outcome: 'completed',
+    });
+  });
 });
 
 it("reads a command's standard output", async () => {

@@ -126,6 +126,91 @@ itReads(openaiChat, [
     [{ id: '', model: '', choices: [], prompt_filter_results: [] }, say('Hi'), finish()],
     { text: 'Hi', outcomes: ['completed'] },
   ],
+  ...[
+    ['abort', 'aborted'],
+    ['network_error', 'error'],
+    ['insufficient_system_resource', 'error'],
+  ].map(([reason, outcome]) => [
+    `does not take the finish reason ${reason} for a success`,
+    [piece(0, '{"a', 'c', 'f'), finish(reason), usage({ prompt_tokens: 3 }), done],
+    { outcomes: [outcome], runnable: [], usage: { input: 3 } },
+  ]),
+  [
+    'takes the message of an error that follows its finish reason',
+    [say('Hi'), finish('error'), { error: { message: 'Quota' } }, done],
+    { outcomes: ['error'], error: { message: 'Quota' } },
+  ],
+  ...[
+    ['max_tokens', 'length'],
+    ['MAX_TOKENS', 'length'],
+    ['sensitive', 'refusal'],
+  ].map(([reason, stop]) => [
+    `never offers a call that ${reason} cut`,
+    [piece(0, '{"a', 'c', 'f'), finish(reason)],
+    { outcome: 'completed', stop, runnable: [] },
+  ]),
+  ['nor one that [DONE] cut', [piece(0, '', 'a', 'f'), piece(1, '{"a', 'b', 'f'), done], { runnable: ['a'] }],
+  [
+    'waits for arguments that trail a finish reason',
+    [piece(0, '', 'c', 'f'), finish(), piece(0, '{"a"'), finish(), piece(0, ':1}'), finish('tool_calls'), done],
+    { tools: [{ id: 'c', args: { a: 1 } }], stop: 'tool-use', codes: [] },
+  ],
+  [
+    'reads calls that each have a finish reason',
+    [piece(0, '{"a":1}', 'a', 'f'), finish('tool_calls'), piece(0, '{"a":1}', 'b', 'f'), finish('tool_calls')],
+    { runnable: ['a', 'b'] },
+  ],
+  ...[
+    ['its arguments', [piece(0, '{"a": 1}'), finish()]],
+    ['all of it', [piece(0, '{"a":1}', 'c', 'f'), finish()]],
+    ['all of it, after the finish reason', [finish(), piece(0, '{"a":1}', 'c', 'f')]],
+    ['an empty fragment, after the finish reason', [finish(), piece(0, '')]],
+  ].map(([what, again]) => [
+    `makes one call of one that is followed by ${what}`,
+    [piece(0, '{"a"', 'c', 'f'), piece(0, ':1}'), ...again, done],
+    { tools: [{ id: 'c', args: { a: 1 } }] },
+  ]),
+  [
+    'keeps two calls that are alike and have no ids',
+    [piece(0, '{}', '', 'f'), piece(0, '{}', '', 'f'), finish()],
+    { tools: [{ name: 'f' }, { name: 'f' }] },
+  ],
+  [
+    'makes no call of an empty fragment',
+    [say('a'), piece(0, '', '', ''), say('b'), finish()],
+    { parts: ['ab'], tools: [], stop: 'end' },
+  ],
+  [
+    'reads reasoning and refusal parts',
+    [
+      say([{ type: 'reasoning', summary: [{ type: 'summary_text', text: 'H', signature: '' }] }]),
+      say([{ type: 'reasoning', text: 'm' }]),
+      say([{ type: 'reasoning', summary: [{ text: '', signature: 'S' }] }]),
+      say([{ type: 'refusal', refusal: 'No.' }]),
+      finish(),
+    ],
+    { reasoning: 'Hm', text: 'No.', signatures: ['S'], stop: 'refusal' },
+  ],
+  [
+    'reads reasoning that is an object',
+    [chunk({ reasoning_content: { text: 'Hm' } }), chunk({ reasoning_content: { signature: 'S' } }), finish()],
+    { reasoning: 'Hm', signatures: ['S'] },
+  ],
+  [
+    'reads a message that has an empty delta beside it',
+    [{ choices: [{ delta: { content: '' }, message: { content: '42' }, finish_reason: 'stop' }] }],
+    { text: '42' },
+  ],
+  [
+    'does not repeat the deltas from such a message',
+    [say('42'), ...[1, 2].map(() => ({ choices: [{ delta: {}, message: { content: '42' }, finish_reason: 'stop' }] }))],
+    { text: '42' },
+  ],
+  [
+    'keeps the usage when an empty report follows',
+    [finish(), usage({ prompt_tokens: 10, completion_tokens: 7 }), usage({ prompt_tokens: 0 }), done],
+    { usage: { input: 10, output: 7 } },
+  ],
 ]);
 
 describe('conformance', () =>
