@@ -1,5 +1,5 @@
 import { failedBy } from '../../formats/providerError.js';
-import { stopResponse } from '../../formats/response.js';
+import { cutCalls, stopResponse } from '../../formats/response.js';
 import {
   aborted,
   completed,
@@ -7,15 +7,17 @@ import {
   type Ending,
   ignore,
   type Lane,
+  parseJson,
   type StopReason,
   type Table,
   truncated,
   type Usage,
 } from '../../kit.js';
-import { contentAt, ItemReader, summaryAt } from './decodeItem.js';
+import { contentAt, summaryAt } from './decodeItem.js';
+import { Items } from './items.js';
 import { type OpenaiResponsesEvent, progressTypes, type Response, type Usage as WireUsage } from './schema.js';
+import { type Item, isBuiltInCall, isFunctionCall } from './schemaItems.js';
 
-type Placed = { readonly output_index?: number | null };
 type Rows = Table<OpenaiResponsesEvent, 'type'>;
 
 const incompleteStops = new Map<unknown, StopReason>([
@@ -29,41 +31,14 @@ const incompleteStops = new Map<unknown, StopReason>([
 
 /** Each response is a run of one step. */
 export function openaiResponsesDecoder(lane: Lane): Decoder<Rows> {
-  let items: ItemReader[] = [];
-  const placed = new Map<number, ItemReader>();
+  let items = new Items(lane);
   /** What has ended the latest response. After `error`, its terminal event may still come. */
   let endedBy: 'error' | 'terminal' | undefined;
 
-  function add(event: Placed | undefined, type: string): ItemReader {
-    const item = new ItemReader(lane, items.length, type);
-    items.push(item);
-    if (event) placed.set(event.output_index ?? 0, item);
-    return item;
-  }
-
-  /** The item that an event is about. One of `type` is made if its start was missed. */
-  const itemAt = (event: Placed, type: string) => placed.get(event.output_index ?? 0) ?? add(event, type);
-  const holderOf = (event: Placed & { part: { type: string } }) =>
-    itemAt(event, event.part.type === 'reasoning_text' ? 'reasoning' : 'message');
-
   function begin({ model }: Response): void {
-    forget();
+    items = new Items(lane);
     endedBy = undefined;
     lane.start().startStep({ model: model || undefined });
-  }
-
-  function forget(): void {
-    items = [];
-    placed.clear();
-  }
-
-  /** The last copy can leave items out and change their ids, so its items are matched in order, by type. */
-  function confirm({ output }: Response): void {
-    const streamed = new Map<string, ItemReader[]>();
-    for (const item of items.toReversed()) {
-      if (!streamed.get(item.type)?.push(item)) streamed.set(item.type, [item]);
-    }
-    for (const item of output ?? []) (streamed.get(item.type)?.pop() ?? add(undefined, item.type)).finish(item);
   }
 
   function end(response: Response, status: string): void {
@@ -71,12 +46,15 @@ export function openaiResponsesDecoder(lane: Lane): Decoder<Rows> {
     if (!lane.open && !endedBy) begin(response);
     const failedBefore = endedBy === 'error';
     endedBy = 'terminal';
-    if (!failedBefore) confirm(response);
-    if (response.usage) lane.run.emit({ type: 'usage', usage: readUsage(response.usage) });
     const ending = endingOf(response, status);
-    const refused = items.some((item) => item.refused);
-    forget();
+    const brokenOff = ending !== completed || status === 'incomplete';
+    const output = response.output ?? [];
+    if (!failedBefore) items.confirm(brokenOff ? output.map(asBrokenOff) : output);
+    if (response.usage) lane.run.emit({ type: 'usage', usage: readUsage(response.usage) });
+    const refused = items.all.some((item) => item.refused);
+    items = new Items(lane);
     if (!lane.open) return;
+    if (brokenOff) cutCalls(lane.open);
     if (ending === completed) stopResponse(lane.open, stopOf(response, status, refused));
     lane.end(ending);
   }
@@ -87,7 +65,7 @@ export function openaiResponsesDecoder(lane: Lane): Decoder<Rows> {
 
   const on: Omit<Rows, (typeof progressTypes)[number]> = {
     // A background response is queued and created in either order.
-    'response.created': (event) => (items.length > 0 ? begin(event.response) : starting(event)),
+    'response.created': (event) => (items.all.length > 0 ? begin(event.response) : starting(event)),
     'response.queued': starting,
     'response.in_progress': starting,
     'response.completed': ({ response }) => end(response, response.status ?? 'completed'),
@@ -103,48 +81,52 @@ export function openaiResponsesDecoder(lane: Lane): Decoder<Rows> {
       lane.end(failedBy(error ?? { message, code }));
     },
 
-    'response.output_item.added': (event) => {
-      const known = placed.get(event.output_index ?? 0);
-      (known?.type === event.item.type && !known.done ? known : add(event, event.item.type)).start(event.item);
-    },
-    'response.output_item.done': (event) => {
-      const known = placed.get(event.output_index ?? 0);
-      (known?.type === event.item.type ? known : add(event, event.item.type)).finish(event.item);
-    },
-    'response.content_part.added': (event) => holderOf(event).startPart(contentAt(event.content_index), event.part),
-    'response.content_part.done': (event) => holderOf(event).confirmPart(contentAt(event.content_index), event.part),
+    'response.output_item.added': (event) => items.of(event.item.type).start(event, event.item),
+    'response.output_item.done': (event) => items.of(event.item.type).finish(event, event.item),
+    'response.content_part.added': (event) =>
+      items.holderOf(event).startPart(contentAt(event.content_index), event.part),
+    'response.content_part.done': (event) =>
+      items.holderOf(event).confirmPart(contentAt(event.content_index), event.part),
     'response.output_text.delta': (event) =>
-      itemAt(event, 'message').append(contentAt(event.content_index), 'text', event.delta),
+      items.messages.growing(event).append(contentAt(event.content_index), 'text', event.delta),
     'response.output_text.done': (event) =>
-      itemAt(event, 'message').confirm(contentAt(event.content_index), 'text', event.text ?? ''),
+      items.messages.at(event).confirm(contentAt(event.content_index), 'text', event.text ?? ''),
     'response.output_text.annotation.added': (event) =>
-      event.annotation && itemAt(event, 'message').cite(event.annotation),
+      event.annotation && items.messages.at(event).cite(event.annotation),
     'response.refusal.delta': (event) =>
-      itemAt(event, 'message').append(contentAt(event.content_index), 'text', event.delta),
+      items.messages.growing(event).append(contentAt(event.content_index), 'text', event.delta),
     'response.refusal.done': (event) =>
-      itemAt(event, 'message').confirmPart(contentAt(event.content_index), { type: 'refusal', refusal: event.refusal }),
+      items.messages.at(event).confirmPart(contentAt(event.content_index), { type: 'refusal', refusal: event.refusal }),
     'response.reasoning_text.delta': (event) =>
-      itemAt(event, 'reasoning').append(contentAt(event.content_index), 'reasoning', event.delta),
+      items.reasoning.growing(event).append(contentAt(event.content_index), 'reasoning', event.delta),
     'response.reasoning_text.done': (event) =>
-      itemAt(event, 'reasoning').confirm(contentAt(event.content_index), 'reasoning', event.text ?? ''),
+      items.reasoning.at(event).confirm(contentAt(event.content_index), 'reasoning', event.text ?? ''),
     'response.reasoning_summary_part.added': (event) =>
-      itemAt(event, 'reasoning').startPart(summaryAt(event.summary_index), event.part),
+      items.reasoning.at(event).startPart(summaryAt(event.summary_index), event.part),
     'response.reasoning_summary_part.done': (event) =>
-      itemAt(event, 'reasoning').confirmPart(summaryAt(event.summary_index), event.part),
+      items.reasoning.at(event).confirmPart(summaryAt(event.summary_index), event.part),
     'response.reasoning_summary_text.delta': (event) =>
-      itemAt(event, 'reasoning').append(summaryAt(event.summary_index), 'reasoning', event.delta),
+      items.reasoning.growing(event).append(summaryAt(event.summary_index), 'reasoning', event.delta),
     'response.reasoning_summary_text.done': (event) =>
-      itemAt(event, 'reasoning').confirm(summaryAt(event.summary_index), 'reasoning', event.text ?? ''),
+      items.reasoning.at(event).confirm(summaryAt(event.summary_index), 'reasoning', event.text ?? ''),
 
-    'response.function_call_arguments.delta': (event) => itemAt(event, 'function_call').appendArguments(event.delta),
+    'response.function_call_arguments.delta': (event) =>
+      items.of('function_call').call(event).appendArguments(event.delta),
     'response.function_call_arguments.done': (event) =>
-      itemAt(event, 'function_call').confirmArguments(event.arguments ?? ''),
-    'response.mcp_call_arguments.delta': (event) => itemAt(event, 'mcp_call').appendArguments(event.delta),
-    'response.mcp_call_arguments.done': (event) => itemAt(event, 'mcp_call').confirmArguments(event.arguments ?? ''),
+      items
+        .of('function_call')
+        .call(event)
+        .confirmArguments(event.arguments ?? ''),
+    'response.mcp_call_arguments.delta': (event) => items.of('mcp_call').call(event).appendArguments(event.delta),
+    'response.mcp_call_arguments.done': (event) =>
+      items
+        .of('mcp_call')
+        .call(event)
+        .confirmArguments(event.arguments ?? ''),
     'response.custom_tool_call_input.delta': (event) =>
-      itemAt(event, 'custom_tool_call').appendInput('input', event.delta),
+      items.of('custom_tool_call').call(event).appendInput('input', event.delta),
     'response.code_interpreter_call_code.delta': (event) =>
-      itemAt(event, 'code_interpreter_call').appendInput('code', event.delta),
+      items.of('code_interpreter_call').call(event).appendInput('code', event.delta),
 
     'response.audio.transcript.delta': ({ delta }) => lane.run.parts.say('text', delta),
     'response.audio.delta': lane.native,
@@ -152,6 +134,17 @@ export function openaiResponsesDecoder(lane: Lane): Decoder<Rows> {
   };
   // `Object.fromEntries` forgets its keys.
   return { on: { ...Object.fromEntries(progressTypes.map((type) => [type, ignore])), ...on } as Rows };
+}
+
+/** A response that stopped early lists a call that it had only begun as it stood, and need not say so. */
+function asBrokenOff(item: Item, position: number, output: readonly Item[]): Item {
+  if (!isFunctionCall(item) && !isBuiltInCall(item)) return item;
+  const finished = item.status
+    ? item.status === 'completed' || item.status === 'failed'
+    : isFunctionCall(item)
+      ? parseJson(item.arguments ?? '') !== undefined
+      : position < output.length - 1;
+  return finished ? item : { ...item, status: 'incomplete' };
 }
 
 function endingOf({ error }: Response, status: string): Ending {
@@ -167,11 +160,16 @@ function stopOf({ incomplete_details }: Response, status: string, refused: boole
 }
 
 function readUsage(wire: WireUsage): Usage {
+  const input = wire.input_tokens ?? 0;
+  const output = wire.output_tokens ?? 0;
+  const reasoning = wire.output_tokens_details?.reasoning_tokens ?? undefined;
+  const withReasoning = output + (reasoning ?? 0);
   return {
-    input: wire.input_tokens ?? 0,
-    output: wire.output_tokens ?? 0,
+    input,
+    // The total shows when a compatible server counts reasoning apart.
+    output: wire.total_tokens === input + withReasoning ? withReasoning : output,
     cacheRead: wire.input_tokens_details?.cached_tokens ?? undefined,
     cacheWrite: wire.input_tokens_details?.cache_write_tokens ?? undefined,
-    reasoning: wire.output_tokens_details?.reasoning_tokens ?? undefined,
+    reasoning,
   };
 }

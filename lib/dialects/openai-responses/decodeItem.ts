@@ -22,9 +22,13 @@ export class ItemReader {
   readonly type: string;
   done = false;
   refused = false;
+  /** What its latest copy was called. */
+  id: string | undefined;
   private readonly key: number;
   private readonly lane: Lane;
   private readonly parts = new Map<number, Part>();
+  /** The places whose text came only whole. */
+  private readonly unstreamed = new Set<number>();
   private notes: Notes | undefined;
   private cited = 0;
   private signed = false;
@@ -35,6 +39,16 @@ export class ItemReader {
     this.lane = lane;
     this.key = key;
     this.type = type;
+  }
+
+  /** Whether it has neither been announced nor had any content. */
+  get isBlank(): boolean {
+    return !this.notes && this.parts.size === 0 && (this.type === 'message' || this.type === 'reasoning');
+  }
+
+  /** Whether a finished item has just the text that this one has. */
+  says(item: Item): boolean {
+    return (item.type === 'message' || item.type === 'reasoning') && joined(partsOf(item).flat()) === this.text();
   }
 
   start(item: Item): void {
@@ -51,8 +65,10 @@ export class ItemReader {
 
   /** Ends a part with its whole text. Gateways do not always put the copy in the place where the deltas were. */
   confirm(place: number, kind: PartKind, text: string): void {
-    if (!this.parts.has(place) && this.text().includes(text)) return;
-    const part = this.parts.get(place) ?? this.open(place, kind);
+    const known = this.parts.get(place);
+    if (known?.text !== text && this.wasStreamed(text)) return;
+    if (!known) this.unstreamed.add(place);
+    const part = known ?? this.open(place, kind);
     this.append(place, kind, this.lane.run.parts.missingFrom(part.text, text));
     this.lane.run.parts.end(this.parts.get(place) ?? part);
   }
@@ -101,10 +117,9 @@ export class ItemReader {
 
   private finishText(item: Extract<Item, { type: 'message' | 'reasoning' }>, repeated: boolean): void {
     const { run } = this.lane;
-    const content = item.content ?? [];
-    const summary = (item.type === 'reasoning' && item.summary) || [];
+    const [content, summary] = partsOf(item);
     this.note(item);
-    if (!(repeated && this.parts.size > 0) && [...content, ...summary].map(textIn).join('') !== this.text()) {
+    if (!(repeated && this.parts.size > 0) && !this.says(item)) {
       content.forEach((part, index) => void this.confirmPart(contentAt(index), part));
       summary.forEach((part, index) => void this.confirmPart(summaryAt(index), part));
     }
@@ -175,9 +190,26 @@ export class ItemReader {
     return this.type === 'reasoning' || type === 'reasoning_text' ? 'reasoning' : 'text';
   }
 
+  private wasStreamed(text: string): boolean {
+    if (this.unstreamed.size === this.parts.size) return text === '';
+    const streamed = [...this.parts].map(([place, part]) => (this.unstreamed.has(place) ? '' : part.text));
+    return streamed.join('').includes(text);
+  }
+
   private text(): string {
     return [...this.parts.values()].map((part) => part.text).join('');
   }
+}
+
+/** An item's content and its summary. Some servers put the same reasoning in both. */
+function partsOf(item: Extract<Item, { type: 'message' | 'reasoning' }>): [ContentPart[], ContentPart[]] {
+  const content = item.content ?? [];
+  const summary = (item.type === 'reasoning' && item.summary) || [];
+  return [content, joined(summary) === joined(content) ? [] : summary];
+}
+
+function joined(parts: readonly ContentPart[]): string {
+  return parts.map(textIn).join('');
 }
 
 function textIn({ text, refusal }: ContentPart): string {

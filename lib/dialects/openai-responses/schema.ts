@@ -13,6 +13,7 @@ const usage = z.object({
   input_tokens_details: z.nullish(z.object({ cached_tokens: count, cache_write_tokens: count })),
   output_tokens: count,
   output_tokens_details: z.nullish(z.object({ reasoning_tokens: count })),
+  total_tokens: count,
 });
 
 const response = z.object({
@@ -24,8 +25,9 @@ const response = z.object({
   incomplete_details: z.nullish(z.object({ reason: text })),
 });
 
-// Ids are not named: some gateways change them on every event, so items are told apart by position.
+// Some gateways change the ids on every event, so items are told apart by position wherever that is enough.
 const inItem = { output_index: count };
+const inCall = { ...inItem, item_id: text };
 const inContent = { ...inItem, content_index: count };
 const inSummary = { ...inItem, summary_index: count };
 const delta = z.string();
@@ -90,12 +92,12 @@ export const openaiResponsesEvent = z.discriminatedUnion('type', [
   typed('response.reasoning_summary_text.delta', { ...inSummary, delta }),
   typed('response.reasoning_summary_text.done', { ...inSummary, text }),
 
-  typed('response.function_call_arguments.delta', { ...inItem, delta }),
-  typed('response.function_call_arguments.done', { ...inItem, arguments: text }),
-  typed('response.mcp_call_arguments.delta', { ...inItem, delta }),
-  typed('response.mcp_call_arguments.done', { ...inItem, arguments: text }),
-  typed('response.custom_tool_call_input.delta', { ...inItem, delta }),
-  typed('response.code_interpreter_call_code.delta', { ...inItem, delta }),
+  typed('response.function_call_arguments.delta', { ...inCall, delta }),
+  typed('response.function_call_arguments.done', { ...inCall, arguments: text }),
+  typed('response.mcp_call_arguments.delta', { ...inCall, delta }),
+  typed('response.mcp_call_arguments.done', { ...inCall, arguments: text }),
+  typed('response.custom_tool_call_input.delta', { ...inCall, delta }),
+  typed('response.code_interpreter_call_code.delta', { ...inCall, delta }),
 
   typed('response.audio.transcript.delta', { delta }),
   typed('response.audio.delta', {}),
