@@ -8,6 +8,7 @@ import { dialects } from '../../lib/dialects/index.js';
 import { ControlRecord, DecodeError, LimitError, readEvents } from '../../lib/index.js';
 import { decode, redact, toTranscript } from '../../operators/index.js';
 import { handlers, requests, served } from '../hosts/http/support.js';
+import { providerStreams } from '../lib/dialects/providerStreams.js';
 import { conversation, search } from '../support/arbitraries.js';
 import { framed } from '../support/clients.js';
 import { describeEachRecording } from '../support/corpus.js';
@@ -46,6 +47,23 @@ it.each(writable.map((dialect) => [dialect.id, dialect]))('damaged %s is survive
   const roll = dice(search.seed);
   for (const run of fc.sample(conversation, { seed: search.seed, numRuns: 25 }))
     fuzz(dialect, encoded(dialect, run), 8, roll);
+});
+
+describe.each(Object.values(dialects).filter((dialect) => !writable.includes(dialect)))('$id', (dialect) => {
+  const events = providerStreams[dialect.id];
+
+  it('has a valid stream to damage', () => {
+    expect(violations(dialect, events)).toEqual([]);
+    expect(summaryOf(dialect, events)).toMatchObject({
+      text: 'Hello',
+      reasoning: 'Hm',
+      tools: [{ id: 'c', args: { command: 'ls' } }],
+      outcome: 'completed',
+      usage: { input: 9, output: 4 },
+    });
+  });
+
+  it('is survived when damaged', () => fuzz(dialect, events, 400, dice(search.seed)));
 });
 
 describe('what fuzzing has found', () => {
