@@ -87,13 +87,14 @@ const chunk = z.object({
   error: z.nullish(providerError),
 });
 
-/** vLLM puts the error's fields at the top. */
+/** vLLM and some gateways put the error's fields at the top. */
 const error = z.object({ error: z.optional(providerError), ...errorFields });
 
 // `object` cannot be the tag: Azure leaves it empty, and others leave it out.
 function kindOf(record: JsonObject): string | undefined {
   if (record.choices !== undefined || record.object === 'chat.completion.chunk') return 'chunk';
-  if (isBareError(record) || record.object === 'error') return 'error';
+  const isFlatError = record.object === 'error' || (record.type === 'error' && typeof record.message === 'string');
+  if (isBareError(record) || isFlatError) return 'error';
   return isJsonObject(record.usage) && 'prompt_tokens' in record.usage ? 'chunk' : undefined;
 }
 

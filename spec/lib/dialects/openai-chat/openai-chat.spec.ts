@@ -22,6 +22,11 @@ itReads(openaiChat, [
   ],
   ['takes [DONE] with no finish reason for a proper end', [say('Hi'), done], { outcome: 'completed', usage: null }],
   [
+    'does not take it for one after an error that has its fields at the top',
+    [say('Hi'), { type: 'error', message: 'Overloaded' }, done],
+    { text: 'Hi', outcome: 'error' },
+  ],
+  [
     'does not take the end of the input for one',
     [piece(0, '{"path":"/tm', 'c', 'read')],
     { outcome: 'truncated', runnable: [] },
