@@ -4,6 +4,10 @@ import { Scanner } from './scanner.js';
 import type { Finder } from './secrets.js';
 
 const token = /"|\\(?:u[\da-fA-F]{4}|["\\/bfnrt])/g;
+/** Outside a string, this stands for a secret until the number that it is in is whole. */
+const mark = '""';
+const bareWord = /[\w.+"-]+/g;
+const bareUnit = /[\w.+"-]/;
 
 /**
  * Replaces the secrets in JSON text that comes in pieces. Each string is searched as it reads, however it is escaped,
@@ -16,13 +20,16 @@ export class JsonTextScanner {
   /** The escapes of the string being read that are not written yet, each with its position in what that reads as. */
   private escapes: [position: number, written: string][] = [];
   private position = 0;
+  private halfWord = '';
   private scanner: Scanner;
   private readonly finders: readonly Finder[];
-  private readonly quoted: string;
+  private readonly replacement: string;
+  private readonly escaped: string;
 
   constructor(finders: readonly Finder[], replacement: string) {
     this.finders = finders;
-    this.quoted = JSON.stringify(replacement);
+    this.replacement = replacement;
+    this.escaped = JSON.stringify(replacement).slice(1, -1);
     this.scanner = this.nextScanner();
   }
 
@@ -41,7 +48,7 @@ export class JsonTextScanner {
       reading += text.slice(from, index);
       from = index + found.length;
       if (found === '"') {
-        output += this.scanner.flush(reading) + found;
+        output += this.quoteNumbers(this.scanner.flush(reading), true) + found;
         reading = '';
         this.crossQuote();
       } else {
@@ -51,13 +58,13 @@ export class JsonTextScanner {
     }
     reading += text.slice(from);
     this.position += reading.length;
-    return output + this.scanner.push(reading);
+    return output + this.quoteNumbers(this.scanner.push(reading), false);
   }
 
   flush(): string {
     const rest = this.halfEscape;
     this.halfEscape = '';
-    return this.scanner.flush(rest);
+    return this.quoteNumbers(this.scanner.flush(rest), true);
   }
 
   whole(text: string): string {
@@ -72,9 +79,37 @@ export class JsonTextScanner {
     this.scanner = this.nextScanner();
   }
 
-  /** Outside a string a secret is a number, and its replacement needs quotes of its own. */
+  /** A number with a secret in it becomes a string, all of it, so its first digits wait for its last. */
+  private quoteNumbers(scanned: string, ends: boolean): string {
+    if (this.inString) return scanned;
+    let end = scanned.length;
+    while (!ends && bareUnit.test(scanned.charAt(end - 1))) end--;
+    if (end === 0 && !ends) {
+      this.halfWord += scanned;
+      return '';
+    }
+    const text = this.halfWord + scanned.slice(0, end);
+    this.halfWord = scanned.slice(end);
+    return text.replace(bareWord, (word) => {
+      const shown = word
+        .split(mark)
+        .map((kept) => this.alone(kept))
+        .join(this.replacement);
+      return shown === word ? word : JSON.stringify(shown);
+    });
+  }
+
+  /** A number is also a text of its own, where `^` and `$` hold. */
+  private alone(word: string): string {
+    if (!/^[-.]?\d/.test(word)) return word;
+    const scanner = new Scanner(this.finders, this.replacement);
+    const shown = scanner.flush(word);
+    this.replacedBefore += scanner.replaced;
+    return shown;
+  }
+
   private nextScanner(): Scanner {
-    return new Scanner(this.finders, this.inString ? this.quoted.slice(1, -1) : this.quoted, this.reescape);
+    return new Scanner(this.finders, this.inString ? this.escaped : mark, this.reescape);
   }
 
   private readonly reescape = (kept: string, start: number): string => {

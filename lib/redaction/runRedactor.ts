@@ -20,7 +20,10 @@ const deltaTypes = { text: 'text.delta', reasoning: 'reasoning.delta', call: 'to
 export class RunRedactor {
   private readonly blocks = new WeakMap<Block, Rewriting>();
   private readonly outputs = new Map<string, Scanner>();
-  /** Citations cut an answer into many parts, so each takes over the scanner of the one before. */
+  /**
+   * Citations and token limits cut an answer into many parts, so each takes over the scanner of the one before.
+   * A call, or a response that the model ended, breaks the chain: a pattern would take the next words for its tail.
+   */
   private readonly idle = new Map<Block['kind'], Rewriting['scanner']>();
   private readonly scrubber: Scrubber;
   private readonly emit: (event: RunEvent) => void;
@@ -46,7 +49,11 @@ export class RunRedactor {
       case 'tool.input.cut':
         if (block) this.finish(block, event.run).end();
         break;
+      case 'response.end':
+        if (event.stop !== 'length' && event.stop !== 'pause') this.idle.clear();
+        break;
       case 'tool.call':
+        this.idle.clear();
         return block && this.request(event, block);
       case 'tool.progress':
         return this.progress(event);

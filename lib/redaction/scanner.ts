@@ -14,6 +14,10 @@ export class Scanner {
   /** The end of the latest match. One that overlaps it shares its replacement. */
   private covered = 0;
   private forgotten = 0;
+  /** For each finder whose matches cannot overlap, where its last sure one ended in all that was scanned. */
+  private readonly resumes: number[] = [];
+  /** Where text went on after a flush, in all that was scanned. */
+  private readonly seams: number[] = [];
   private readonly finders: readonly Finder[];
   private readonly context: number;
   private readonly replacement: string;
@@ -35,18 +39,18 @@ export class Scanner {
   /** Returns all that is held. If more comes after all and completes a secret, that part of it is still replaced. */
   flush(piece = ''): string {
     this.text += piece;
-    return this.release(true);
+    const output = this.release(true);
+    const seam = this.forgotten + this.text.length;
+    if (this.context > 0 && this.seams.at(-1) !== seam) this.seams.push(seam);
+    return output;
   }
 
   private release(all: boolean): string {
     const { text } = this;
-    const found: Range[] = [];
     let undecided = text.length;
-    for (const finder of this.finders) {
-      finder.find(text, this.decided, found);
-      undecided = Math.min(undecided, finder.undecided(text));
-    }
+    for (const finder of this.finders) undecided = Math.min(undecided, finder.undecided(text));
     const decided = Math.max(this.decided, undecided);
+    const found = this.search(decided);
     const safe = all ? text.length : decided;
     let output = '';
     for (const [start, end] of found.length > 1 ? found.sort(([left], [right]) => left - right) : found) {
@@ -59,6 +63,29 @@ export class Scanner {
     output += this.keep(safe);
     this.forgetBefore(decided);
     return output;
+  }
+
+  private search(decided: number): Range[] {
+    const { text, forgotten } = this;
+    const found: Range[] = [];
+    this.finders.forEach((finder, index) => {
+      const before = found.length;
+      finder.find(text, Math.max(this.decided, (this.resumes[index] ?? 0) - forgotten), found);
+      if (finder.overlaps) return;
+      // A search that began inside a match would be out of step with the text after it.
+      for (const [start, end] of found.slice(before)) {
+        if (start < decided && end < text.length) this.resumes[index] = forgotten + end;
+      }
+      for (const seam of this.seams) this.searchAfresh(finder, seam - forgotten, found);
+    });
+    return found;
+  }
+
+  /** What follows a flush is also a text of its own, so `\b` or `^` holds at its start whatever came before. */
+  private searchAfresh(finder: Finder, seam: number, found: Range[]): void {
+    const fresh: Range[] = [];
+    finder.find(this.text.slice(seam), Math.max(0, this.decided - seam), fresh);
+    for (const [start, end] of fresh) if (start < finder.context) found.push([seam + start, seam + end]);
   }
 
   private keep(end: number): string {
@@ -76,5 +103,6 @@ export class Scanner {
     this.written -= length;
     this.covered -= length;
     this.forgotten += length;
+    while ((this.seams[0] ?? Infinity) <= this.forgotten) this.seams.shift();
   }
 }

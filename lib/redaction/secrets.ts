@@ -9,6 +9,8 @@ export type Range = readonly [start: number, end: number];
 export interface Finder {
   /** How much text before a match can decide whether it is one. */
   readonly context: number;
+  /** Whether a match can begin inside another. Those of a pattern follow one another. */
+  readonly overlaps: boolean;
   /** Adds each match that starts at `from` or later. */
   find(text: string, from: number, found: Range[]): void;
   /** The first position at which more text could still begin or change a match. */
@@ -38,6 +40,7 @@ export function findersFor(secrets: readonly Secret[]): Finder[] {
 function wordFinder(word: string): Finder {
   return {
     context: 0,
+    overlaps: true,
     find(text, from, found) {
       for (let at = text.indexOf(word, from); at >= 0; at = text.indexOf(word, at + 1))
         found.push([at, at + word.length]);
@@ -49,8 +52,12 @@ function wordFinder(word: string): Finder {
 function patternFinder(pattern: RegExp, maxLength: number): Finder {
   const search = new RegExp(pattern.source, `${pattern.flags.replace(/[gy]/g, '')}g`);
   const opening = openingOf(pattern);
+  // A lookaround is no part of the match, so `maxLength` does not count it. Its literal text is in the source.
+  const around = maxLength + pattern.source.length;
+  const reach = /\(\?[=!]/.test(pattern.source) ? maxLength + around : maxLength;
   return {
-    context: /\(\?<[=!]/.test(pattern.source) ? maxLength : 1,
+    context: /\(\?<[=!]/.test(pattern.source) ? around : 1,
+    overlaps: false,
     find(text, from, found) {
       search.lastIndex = from;
       for (let match = search.exec(text); match; match = search.exec(text)) {
@@ -59,7 +66,7 @@ function patternFinder(pattern: RegExp, maxLength: number): Finder {
       }
     },
     undecided(text) {
-      const recent = Math.max(0, text.length - maxLength);
+      const recent = Math.max(0, text.length - reach);
       if (opening === '') return beforeHalfPair(text, recent);
       const begun = text.indexOf(opening, recent);
       return begun < 0 ? beforeHalfWord(text, opening) : begun;

@@ -77,6 +77,63 @@ describe('text', () => {
   });
 });
 
+describe('a pattern', () => {
+  const said = (moves, pattern, maxLength) => summaryOfRuns(hidden(moves, [{ pattern, maxLength }])).text;
+  const endPart = emit({ type: 'text.end', id: 'part-1' });
+
+  it.each([
+    ['part', [endPart]],
+    ['step', [call('read'), result('ok')]],
+  ])('is found at the start of a %s, whatever the one before ended with', (_, between) => {
+    for (const pattern of [/\bkey-\d+/, /^key-\d+/, /(?<!\w)key-\d+/]) {
+      expect(said([say('Here'), ...between, say('ke', 'y-1234 ok')], pattern, 8)).toBe('Here[REDACTED] ok');
+    }
+  });
+
+  it('does not run on into the next response', () => {
+    expect(said([say('It is sk-abc'), call('save'), result('ok'), say('Saved.')], /sk-\w+/, 40)).toBe(
+      'It is [REDACTED]Saved.',
+    );
+  });
+
+  it('runs on into the response that goes on from a token limit', () => {
+    const limit = [endPart, emit({ type: 'response.end', stop: 'length' })];
+    expect(said([say('It is sk-abc'), ...limit, say('def.')], /sk-\w+/, 40)).toBe('It is [REDACTED].');
+  });
+
+  it.each([
+    [/(?<=Your one-time code is )\d{6}/, 6, 'Your one-time code is 123456.', 'Your one-time code is [REDACTED].'],
+    [/\d{6}(?= is your code)/, 6, '123456 is your code.', '[REDACTED] is your code.'],
+    [/\d{4}/, 4, '12345678 and 12345 more', '[REDACTED][REDACTED] and [REDACTED]5 more'],
+    [/\*\w+\*/, 6, '*ab*cd*ef* and more', '[REDACTED]cd[REDACTED] and more'],
+  ])('matches as it does in the whole text, however that is split: %s', (pattern, maxLength, text, expected) => {
+    for (let at = 1; at < text.length; at++) {
+      expect(said([say(text.slice(0, at), text.slice(at))], pattern, maxLength)).toBe(expected);
+      expect(said([say(...inPieces(text, at))], pattern, maxLength)).toBe(expected);
+    }
+  });
+
+  it('matches a number in streamed arguments as a text of its own', () => {
+    const events = hidden(
+      [callInput('run', '{"pin":47', '11,"n":47110}'), call('run')],
+      [{ pattern: /^\d{4}$/, maxLength: 4 }],
+    );
+    expect(deltas(events).join('')).toBe('{"pin":"[REDACTED]","n":47110}');
+  });
+
+  it('leaves streamed arguments as JSON when it matches a part of a number', () => {
+    const text = '{"a":-14711.5,"b":[47114711,12,true],"c":4711}';
+    for (let size = 1; size < text.length; size++) {
+      const events = hidden(
+        [callInput('run', ...inPieces(text, size)), call('run')],
+        [{ pattern: /4711/, maxLength: 4 }],
+      );
+      expect(JSON.parse(deltas(events).join(''))).toEqual(summaryOfRuns(events).tools[0].args);
+      expect(JSON.stringify(events)).not.toContain('4711');
+    }
+  });
+});
+
 describe('streamed arguments', () => {
   const escapedWhole = secret
     .split('')
