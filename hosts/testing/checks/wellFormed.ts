@@ -10,6 +10,7 @@ interface RunSoFar {
   readonly open: Set<string>;
   readonly ids: Set<string>;
   readonly calls: Set<string>;
+  readonly started: Set<string>;
   readonly approvals: Set<string>;
 }
 
@@ -34,6 +35,8 @@ class Grammar {
   readonly runs = new Map<string, RunSoFar>();
   private leftPending = new Set<string>();
   private leftUndecided = new Set<string>();
+  /** The calls that each sub-agent left pending, for a run that resumes it. */
+  private readonly suspended = new Map<string | undefined, readonly string[] | undefined>();
   private readonly must: (holds: boolean, rule: string) => unknown;
 
   constructor(must: Grammar['must']) {
@@ -50,7 +53,8 @@ class Grammar {
       const sets = {
         open: new Set<string>(),
         ids: new Set<string>(),
-        calls: new Set<string>(),
+        calls: new Set(this.suspended.get(event.resumes)),
+        started: new Set<string>(),
         approvals: new Set<string>(),
       };
       this.runs.set(event.run, { parent, phase: 'between steps', ...sets });
@@ -87,13 +91,19 @@ class Grammar {
       case 'tool.call':
         if (!run.open.delete(block)) this.introduce(run, event.id);
         return run.calls.add(event.id);
+      case 'signature':
+        return must(run.ids.has(event.id) || run.calls.has(event.id), 'it signs nothing in its run');
       case 'tool.start':
+        must(!run.started.has(event.id), 'its tool has already started');
+        run.started.add(event.id);
+        return this.refer(run, event.id);
       case 'tool.progress':
-        if (this.leftPending.delete(event.id)) run.calls.add(event.id);
-        return must(run.calls.has(event.id), 'its call is not pending');
+        return this.refer(run, event.id);
       case 'tool.result':
+        run.started.delete(event.id);
         return must(run.calls.delete(event.id) || this.leftPending.delete(event.id), 'its call is not pending');
       case 'approval.request':
+        this.refer(run, event.call);
         return run.approvals.add(event.id);
       case 'approval.decision':
         return must(run.approvals.delete(event.id) || this.leftUndecided.delete(event.id), 'its request is not open');
@@ -104,11 +114,16 @@ class Grammar {
         if (run.parent === undefined) {
           this.leftPending = new Set(event.pending?.calls);
           this.leftUndecided = new Set(event.pending?.approvals);
-        }
+        } else this.suspended.set(event.run, event.pending?.calls);
         return this.runs.delete(event.run);
       default:
         return undefined;
     }
+  }
+
+  private refer(run: RunSoFar, call: string): void {
+    if (!run.calls.has(call) && this.leftPending.delete(call)) run.calls.add(call);
+    this.must(run.calls.has(call), 'its call is not pending');
   }
 
   private introduce(run: RunSoFar, id: string): void {

@@ -1,6 +1,6 @@
 import { AssertionFailure } from '../failure.js';
 import type { Expected } from './expected.js';
-import { isFraming, labelOf, show } from './labels.js';
+import { isFraming, labelOf, marksFailure, show } from './labels.js';
 import { type Cell, type Line, layOut } from './layout.js';
 import { type Difference, differences, type Matching } from './patterns.js';
 import type { Marble } from './timeline.js';
@@ -20,6 +20,8 @@ export interface Comparison extends Matching {
 export function assertTimeline(expected: readonly Expected[], actual: readonly Marble[], how: Comparison): void {
   const skipped = ({ notification }: Marble) =>
     how.skipsFraming && notification.kind === 'N' && isFraming(notification.value);
+  const fitsDots = ({ notification }: Marble) =>
+    notification.kind === 'N' && !(how.skipsFraming && marksFailure(notification.value));
   const cells: Cell[] = [];
   let position = 0;
   let seen = 0;
@@ -33,7 +35,7 @@ export function assertTimeline(expected: readonly Expected[], actual: readonly M
     if (wanted?.frame === frame && fits(wanted, notification, how)) {
       cells.push({ frame, label: wanted.label });
       position = ahead + 1;
-    } else if (dots?.frame === frame && notification.kind === 'N') {
+    } else if (dots?.frame === frame && fitsDots(marble)) {
       if (cells.at(-1)?.label !== dots.label || cells.at(-1)?.frame !== frame) cells.push(dots);
     } else if (!skipped(marble)) break;
     seen++;

@@ -2,7 +2,7 @@ import { isObservable } from 'rxjs';
 import { Move, moveOf } from '../script/moves.js';
 import { isRunEvent, typeOf } from './labels.js';
 import { diagramError, type Named, type Token, unknownName } from './notation.js';
-import { fitting, like } from './patterns.js';
+import { fitting, likeExcept } from './patterns.js';
 import { InnerTimeline, type Marble } from './timeline.js';
 
 /** What the names in a diagram stand for. */
@@ -22,6 +22,9 @@ export interface Legend {
   readonly moves: boolean;
 }
 
+/** A move leaves out ids and such, but what it says of these is all that they hold. */
+const payloads = ['args', 'data', 'details', 'value'];
+
 /** Gives each symbol of an expected diagram its meaning. */
 export function expectedOf(diagram: string, tokens: readonly Token[], legend: Legend): Expected[] {
   return tokens.flatMap((token): Expected[] => {
@@ -38,7 +41,9 @@ export function expectedOf(diagram: string, tokens: readonly Token[], legend: Le
         return [next(saying(token))];
       case 'name': {
         const value = meaningOf(token, diagram, legend);
-        return value instanceof Move ? value.shows.map((fields) => next(like(fields))) : [next(materialised(value))];
+        return value instanceof Move
+          ? value.shows.map((fields) => next(likeExcept(fields, payloads)))
+          : [next(materialised(value))];
       }
       default:
         throw diagramError(diagram, `${token.text} belongs in a subscription diagram`);

@@ -16,10 +16,14 @@ export function isRunEvent(value: unknown): value is RunEvent {
 
 /** Whether a value is a run event that only opens or closes something, with nothing gone wrong. */
 export function isFraming(value: unknown): boolean {
-  if (!isRunEvent(value)) return false;
-  if (value.type === 'run.end') return value.outcome === 'completed';
-  if (value.type === 'step.end') return !value.abandoned;
+  if (!isRunEvent(value) || marksFailure(value)) return false;
   return value.type === 'echo' || /\.(start|end)$/.test(value.type);
+}
+
+/** The end of a run that did not complete, or of a step that was abandoned. */
+export function marksFailure(value: unknown): boolean {
+  if (!isRunEvent(value)) return false;
+  return value.type === 'run.end' ? value.outcome !== 'completed' : value.type === 'step.end' && !!value.abandoned;
 }
 
 /** Text with nothing in it that a terminal would act on, or that XML forbids. */

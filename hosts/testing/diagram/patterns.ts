@@ -43,6 +43,16 @@ export function ref(name: string): Pattern {
   });
 }
 
+/** Fits as {@link like} does, but for the fields named `whole`, which are partial only where the whole match is. */
+export function likeExcept(fields: object, whole: readonly string[]): Pattern {
+  return new Pattern(fields, (actual, matching, path) => {
+    const wholly = (value: unknown) =>
+      new Pattern(value, (found, _, place) => differences(value, found, matching, place));
+    const entries = Object.entries(fields).map(([key, value]) => [key, whole.includes(key) ? wholly(value) : value]);
+    return like(Object.fromEntries(entries)).differences(actual, matching, path);
+  });
+}
+
 /** A pattern that fits whatever passes a test. */
 export function fitting(expected: string, fits: (actual: unknown) => boolean): Pattern {
   return new Pattern(expected, (actual, _, path) => (fits(actual) ? [] : [{ path, expected, actual }]));

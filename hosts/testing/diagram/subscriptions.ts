@@ -1,7 +1,7 @@
 import { AssertionFailure } from '../failure.js';
 import type { Line } from './layout.js';
 import { layOut } from './layout.js';
-import { parseSubscription } from './notation.js';
+import { diagramError, parseSubscription } from './notation.js';
 
 /** When one subscriber came and went. One that has not left has `Infinity` for the second. */
 export interface SubscriptionLog {
@@ -10,10 +10,11 @@ export interface SubscriptionLog {
 }
 
 export function parseSubscriptions(diagrams: string | readonly string[]): SubscriptionLog[] {
-  return [diagrams]
-    .flat()
-    .map(parseSubscription)
-    .flatMap(({ from, to = Infinity }) => (from === undefined ? [] : { subscribedFrame: from, unsubscribedFrame: to }));
+  return [diagrams].flat().flatMap((diagram) => {
+    const { from, to } = parseSubscription(diagram);
+    if (from === undefined && to !== undefined) throw diagramError(diagram, 'a subscription that ends needs a ^');
+    return from === undefined ? [] : { subscribedFrame: from, unsubscribedFrame: to ?? Infinity };
+  });
 }
 
 export function assertSubscriptions(expected: readonly SubscriptionLog[], actual: readonly SubscriptionLog[]): void {

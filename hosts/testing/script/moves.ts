@@ -176,19 +176,21 @@ export function cut(): Move {
   return new Move([], undefined);
 }
 
+const bare = (move: () => Move) => (detail: string | undefined) => (detail === undefined ? move() : undefined);
+
 const words: Record<string, (detail: string | undefined) => Move | undefined> = {
   user: (text) => (text === undefined ? undefined : user(text)),
   call: (name) => (name === undefined ? undefined : call(name)),
   progress: (text) => (text === undefined ? undefined : progress(text)),
   ask: (of) => ask({ of }),
-  allow: () => decide('allow'),
-  deny: () => decide('deny'),
-  end: (detail) => (detail === undefined ? end() : undefined),
+  allow: bare(() => decide('allow')),
+  deny: bare(() => decide('deny')),
+  end: bare(end),
   result,
   retry,
   fail,
-  abort,
-  cut,
+  abort: bare(abort),
+  cut: bare(cut),
 };
 
 /** The move that a symbol spells out, such as `"Hi"` or `call:read`, if it spells one. */

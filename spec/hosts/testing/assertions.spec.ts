@@ -2,12 +2,17 @@ import { catchError, EMPTY, filter, from, NEVER, of } from 'rxjs';
 import { describe, expect, it } from 'vitest';
 import { assertConforms } from '../../../hosts/testing/arbitraries.js';
 import {
+  ask,
   assertEmits,
   assertRun,
   assertValid,
   atEveryEvent,
+  call,
   cut,
+  decide,
+  emit,
   fail,
+  result,
   say,
   script,
   think,
@@ -60,6 +65,21 @@ describe('toBeValid', () => {
     expect(() => expect(events).toBeValid(dialect)).toThrow(message);
     await expect(expect(slowly(events)).toBeValid(dialect)).rejects.toThrow(message);
     expect(events).not.toBeValid(dialect);
+  });
+});
+
+describe('the grammar of run events', () => {
+  const signature = emit({ type: 'signature', of: 'text', id: 'part-1', signature: 's' });
+  const events = script(say('a'), signature, call('read'), ask(), decide('allow'), result('ok'));
+  const changed = (type, change) => events.flatMap((event) => (event.type === type ? change(event) : event));
+
+  it.each([
+    ['an approval of no call', changed('approval.request', (event) => ({ ...event, call: 'x' })), 'not pending'],
+    ['a signature of no part', changed('signature', (event) => ({ ...event, id: 'x' })), 'signs nothing'],
+    ['a tool that starts twice', changed('tool.start', (event) => [event, event]), 'already started'],
+  ])('fails %s', (_, broken, message) => {
+    assertValid(events);
+    expect(() => assertValid(broken)).toThrow(message);
   });
 });
 

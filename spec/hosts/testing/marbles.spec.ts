@@ -159,6 +159,35 @@ describe('a test fails', () => {
   });
 });
 
+describe('an expected run', () => {
+  it.each([
+    ['a failure', '["a" fail]|'],
+    ['an abandoned step', '["a" retry "b"]|'],
+  ])('must name %s, even beside dots', (_, diagram) => {
+    expect(failureOf(({ play, expectRun }) => expectRun(play(diagram)).toBe('[...]|'))).toContain('differ at frame 0');
+  });
+
+  it('has whole arguments and data, unless it matches partially', () => {
+    const moves = { c: call('read', { path: 'a', force: true }), r: result('ok', { data: { a: 1, b: 2 } }) };
+    const failure = (method, expected) =>
+      failureOf(({ play, expectRun }) => expectRun(play('cr|', moves))[method]('cr|', { ...moves, ...expected }));
+    expect(failure('toBe', { c: call('read', { path: 'a' }) })).toContain('args.force: expected undefined');
+    expect(failure('toBe', { r: result('ok', { data: {} }) })).toContain('data.a: expected undefined');
+    expect(failure('toBe', { c: call('read', like({ path: 'a' })), r: result() })).toBe('It passed.');
+    expect(failure('toMatch', { c: call('read', { path: 'a' }) })).toBe('It passed.');
+  });
+
+  it('cannot give a detail to a move that takes none', () => {
+    expect(failureOf(({ play, expectRun }) => expectRun(play('[abort]|')).toBe('[abort:Late]|'))).toContain('differ');
+  });
+});
+
+it('refuses a subscription that ends and never began', () => {
+  expect(
+    failureOf(({ cold, expectSubscriptions }) => expectSubscriptions(cold('a|').subscriptions).toBe('-!')),
+  ).toContain('needs a ^');
+});
+
 describe('a script', () => {
   it.each([
     [() => script(result('ok')), 'no call waiting'],
