@@ -35,6 +35,7 @@ const again = Symbol('again');
  * tokens stay, apart from those of the next.
  *
  * It never retries once a tool may have started: after a whole `tool.call`, a provider-run tool or a sub-agent.
+ * Nor does it once the run has gone on from a step with words in it, as those could no longer be marked.
  * The source must start the work afresh for each subscription, so wrap a `fetch` in `defer`.
  *
  * @example

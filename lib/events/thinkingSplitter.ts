@@ -1,5 +1,6 @@
+import { compact } from '../json.js';
 import { beforeHalfWord } from '../text/boundaries.js';
-import type { RunEvent, RunEventOf } from './schema.js';
+import type { Extra, RunEvent, RunEventOf } from './schema.js';
 import type { SignatureGuard } from './signatureGuard.js';
 import type { Part, PartKind } from './state.js';
 
@@ -13,6 +14,9 @@ export class ThinkingSplitter {
   private open: string | undefined;
   private count = 0;
   private ended = false;
+  /** What the source's dialect kept of the part describes text, so it goes to the first text part. */
+  private extra: Extra | undefined;
+  private readonly tag: string;
   private readonly start: Part['start'];
   /** The tag that ends each kind of part. */
   private readonly tags: Record<PartKind, string>;
@@ -25,6 +29,8 @@ export class ThinkingSplitter {
     emit: (event: RunEvent) => void,
   ) {
     this.start = start;
+    this.extra = start.extra;
+    this.tag = tag;
     this.tags = { text: `<${tag}>`, reasoning: `</${tag}>` };
     this.kind = startsInside ? 'reasoning' : 'text';
     this.signature = signature;
@@ -76,8 +82,10 @@ export class ThinkingSplitter {
   private openPart(): string {
     const { start } = this;
     const isFirst = this.count++ === 0;
-    this.open = isFirst ? start.id : `${start.id}~${this.count}`;
-    this.emit({ ...(isFirst && start), type: `${this.kind}.start`, run: start.run, id: this.open });
+    this.open = isFirst ? start.id : `${start.id}~${this.tag}${this.count}`;
+    const extra = this.kind === 'text' ? this.extra : undefined;
+    if (extra) this.extra = undefined;
+    this.emit(compact({ ...(isFirst && start), type: `${this.kind}.start`, run: start.run, id: this.open, extra }));
     return this.open;
   }
 

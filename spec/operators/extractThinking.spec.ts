@@ -1,8 +1,10 @@
+import { defer } from 'rxjs';
 import { expect, it } from 'vitest';
-import { emit, say, script } from '../../hosts/testing/index.js';
-import { extractThinking } from '../../operators/index.js';
+import { emit, fail, marbles, say, script } from '../../hosts/testing/index.js';
+import { extractThinking, retryRun } from '../../operators/index.js';
+import { expectWellFormed } from '../support/conformance.js';
 import { itHasManners, itIsPictured, itKeepsRunsWellFormed, through } from '../support/operators.js';
-import { summaryOfRuns } from '../support/run.js';
+import { decoded, encoded, settle, summaryOf, summaryOfRuns, writable } from '../support/run.js';
 
 function split(pieces, options?) {
   const { reasoning, text } = summaryOfRuns(through(script(say(...pieces)), extractThinking(options)));
@@ -41,6 +43,30 @@ it.each([
   const output = through(events, extractThinking({ onDiagnostic: ({ code }) => codes.push(code) }));
   expect(output.flatMap(({ signature }) => signature ?? [])).toEqual(signatures);
   expect(codes).toEqual(losses);
+});
+
+it('gives its parts ids that neither another tag nor a retry takes', () => {
+  const twice = through(script(say('a<r>b</r>c<think>d</think>e')), extractThinking(), extractThinking({ tag: 'r' }));
+  expectWellFormed(twice);
+  const attempts = [script(say('<think>a</think>b'), fail()), script(say('<think>c</think>d'))];
+  const { values } = marbles(({ flush }) => {
+    const settled = settle(defer(() => attempts.shift()).pipe(retryRun(), extractThinking()));
+    flush();
+    return settled;
+  });
+  expectWellFormed(values);
+});
+
+it.each(writable)('says each thing once on a trip back to $id', (dialect) => {
+  for (const [text, reasoning, answer, options] of [
+    ['<think>Hm</think>Hi', 'Hm', 'Hi', {}],
+    ['A<think>Hm</think>', 'Hm', 'A', {}],
+    ['Hm</think>Hi', 'Hm', 'Hi', { startsInside: true }],
+    ['Hm', 'Hm', '', { startsInside: true }],
+  ]) {
+    const events = through(decoded(dialect, script(dialect, say(text))), extractThinking(options));
+    expect(summaryOf(dialect, encoded(dialect, events))).toMatchObject({ reasoning, text: answer });
+  }
 });
 
 itHasManners(extractThinking);

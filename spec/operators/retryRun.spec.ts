@@ -3,12 +3,15 @@ import { expect, it } from 'vitest';
 import {
   abort,
   call,
+  callInput,
   cut,
+  emit,
   end,
   fail,
   like,
   marbles,
   progress,
+  retry,
   say,
   script,
   usage,
@@ -72,6 +75,44 @@ it('waits twice as long each time, and stops waiting when it is left', () =>
     source.pipe(retryRun({ delayMs: 2, count: 9 }), takeUntil(timer(10))).subscribe();
     expectSubscriptions(source.subscriptions).toBe(['(^!)', '--(^!)', '------(^!)']);
   }));
+
+it('abandons a failed step that other events follow', () => {
+  const broken = [
+    say('a'),
+    emit({ type: 'response.end', stop: 'error' }),
+    emit({ type: 'step.end' }),
+    emit({ type: 'notice', level: 'error', text: 'Busy' }),
+    fail(),
+  ];
+  const { events } = retried([script(...broken), script(say('b'))]);
+  expect(through(events, ofType('step.end', 'notice'))).toMatchObject([
+    { abandoned: true },
+    { text: 'Busy' },
+    { level: 'warn' },
+    { type: 'step.end' },
+  ]);
+});
+
+it('does not say again what an earlier step of the attempt has said for good', () => {
+  const paused = [say('a'), emit({ type: 'response.end', stop: 'pause' }), say('b')];
+  expect(retried([script(...paused, fail()), script(...paused)])).toMatchObject({ text: 'ab', outcome: 'error' });
+});
+
+it("tries again after the source's own retry", () => {
+  expect(retried([script(say('a'), retry(), say('b'), fail()), script(say('c'))]).outcome).toBe('completed');
+});
+
+it('lets the next run answer a call that was given another id', () => {
+  const answer = emit({ type: 'tool.result', id: 'call-1', status: 'succeeded', content: [] });
+  const { tools } = retried([script(callInput('read', '{'), fail()), script(call('read'), end(), answer)]);
+  expect(tools.map(({ isError }) => isError)).toEqual([null, false]);
+});
+
+it('gives parts ids of their own under another retryRun', () => {
+  const failing = () => script(say('a'), fail());
+  const inner = inTurn(failing(), failing(), failing(), script(say('b'))).pipe(retryRun({ count: 1 }));
+  expect(retried([inner, inner]).text).toBe('aaab');
+});
 
 itHasManners(retryRun);
 itKeepsRunsWellFormed(() => retryRun({ count: 0 }));
