@@ -29,7 +29,12 @@ export function endOnStall(ms: number, options: StallOptions = {}): MonoTypeOper
   const shortest = Math.min(ms, toolMs);
   const patienceOf = (run: OpenRun) => {
     if (run.approvals.size > 0) return Infinity;
-    return !run.responding && run.calls.size > 0 && run.children.size === 0 ? toolMs : ms;
+    const waits = [...run.calls.values()].some((call) => !call.streaming && !call.cut);
+    if (!waits || run.children.size > 0) return ms;
+    if (!run.responding) return toolMs;
+    // A provider's own tool runs inside the response, and several sources end a response only after its tools.
+    const writing = run.responding.blocks.some((block) => (block.kind === 'call' ? block.streaming : block.open));
+    return writing ? ms : Math.max(ms, toolMs);
   };
 
   return timed(options, (emit, clock) => {

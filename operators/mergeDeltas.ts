@@ -49,6 +49,7 @@ export function mergeDeltas({
           held.release();
           return emit(event);
         }
+        if (event.text === '') return;
         held.add(event);
         if (held.text.length >= length) return releaseWhole();
         if (ms === Infinity) return;

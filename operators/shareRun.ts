@@ -7,6 +7,9 @@ import {
   takeUntil,
   timer,
 } from 'rxjs';
+import type { Stage } from '../lib/codec/stage.js';
+import { aborted } from '../lib/events/ending.js';
+import { Follower } from '../lib/events/follower.js';
 import type { RunEvent } from '../lib/events/schema.js';
 import { type Limits, resolveLimits } from '../lib/limits.js';
 import { Broadcast } from './support/broadcast.js';
@@ -38,6 +41,21 @@ export function shareRun(options: ShareOptions = {}): MonoTypeOperatorFunction<R
 
   return (source) => {
     const broadcast = new Broadcast(limits);
+    const follower = new Follower(() => broadcast.sink());
+    const stage: Stage<RunEvent> = {
+      push(event) {
+        follower.push(event);
+        broadcast.checkSize();
+      },
+      complete() {
+        follower.complete();
+        broadcast.complete();
+      },
+      fail(error) {
+        follower.fail(error);
+        broadcast.fail(error);
+      },
+    };
     const released = new Subject<void>();
     let started = false;
     let viewers = 0;
@@ -45,7 +63,8 @@ export function shareRun(options: ShareOptions = {}): MonoTypeOperatorFunction<R
 
     const release = () => {
       released.next();
-      broadcast.abort();
+      follower.close(aborted);
+      broadcast.complete();
     };
     const leave = () => {
       if (--viewers > 0 || broadcast.ended || graceMs === Infinity) return;
@@ -63,7 +82,7 @@ export function shareRun(options: ShareOptions = {}): MonoTypeOperatorFunction<R
       // The broadcast has already told the viewers of a failure.
       source
         .pipe(
-          stateful(() => broadcast),
+          stateful(() => stage),
           takeUntil(released),
         )
         .subscribe({ error: stopWaiting, complete: stopWaiting });

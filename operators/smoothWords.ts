@@ -57,6 +57,7 @@ function splitWords(): MonoTypeOperatorFunction<RunEvent> {
           flush();
           return emit(event);
         }
+        if (event.text === '') return;
         held.add(event);
         let start = 0;
         for (const { index, 0: ending } of held.text.matchAll(wordEnd)) {

@@ -1,4 +1,5 @@
 import { Observable, type OperatorFunction, Subject, takeUntil } from 'rxjs';
+import { aborted, truncated } from '../lib/events/ending.js';
 import { Follower, rootOf } from '../lib/events/follower.js';
 import { InputQueue } from '../lib/events/inputQueue.js';
 import type { OpenRun } from '../lib/events/openRun.js';
@@ -16,6 +17,9 @@ export type RunStream = Observable<RunEvent> & { readonly start: RunEventOf<'run
  * Events between runs are left out, but for the queued inputs that a run takes. The source is released when the last
  * subscriber, to this or to an open run, has left.
  *
+ * A run keeps its answers to the calls and approvals that the run before left pending. They mean something only after
+ * that run, so join the runs again before folding or encoding them.
+ *
  * @example
  * events.pipe(splitRuns());
  * // in:  -A.start-B.start-A.end----B.end----|
@@ -30,6 +34,7 @@ export function splitRuns(options: { limits?: Partial<Limits> } = {}): OperatorF
       const queued = new InputQueue();
       const released = new Subject<void>();
       let holders = 0;
+      let latest: Broadcast | undefined;
       const hold = () => {
         holders++;
         return () => {
@@ -38,7 +43,7 @@ export function splitRuns(options: { limits?: Partial<Limits> } = {}): OperatorF
       };
 
       const begin = ({ start }: OpenRun, broadcast: Broadcast) => {
-        for (const input of queued.take(start)) broadcast.push(input);
+        for (const input of queued.take(start)) broadcast.sink()(input);
         const events = new Observable<RunEvent>((viewer) => {
           if (!broadcast.ended) viewer.add(hold());
           return broadcast.view.subscribe(viewer);
@@ -50,9 +55,11 @@ export function splitRuns(options: { limits?: Partial<Limits> } = {}): OperatorF
         const root = rootOf(run);
         const broadcast = open.get(root) ?? new Broadcast(limits);
         open.set(root, broadcast);
-        return (event) => {
+        const send = broadcast.sink();
+        return (event, subject) => {
           if (event === root.start) begin(root, broadcast);
-          broadcast.push(event);
+          latest = broadcast;
+          send(event, subject);
           if (event.type !== 'run.end' || run !== root) return;
           open.delete(root);
           broadcast.complete();
@@ -60,20 +67,20 @@ export function splitRuns(options: { limits?: Partial<Limits> } = {}): OperatorF
       });
 
       subscriber.add(hold());
+      if (subscriber.closed) return;
       source
         .pipe(
-          stateful(() => follower),
+          // Ahead of the stage, so that a release in the middle of an event waits for that event.
           takeUntil(released),
+          stateful<RunEvent, never>(() => ({
+            push(event) {
+              follower.push(event);
+              latest?.checkSize();
+            },
+            complete: () => follower.close(holders === 0 ? aborted : truncated),
+            fail: (error) => follower.fail(error),
+          })),
         )
-        .subscribe({
-          error(error: unknown) {
-            for (const broadcast of open.values()) broadcast.fail(error);
-            subscriber.error(error);
-          },
-          complete() {
-            for (const broadcast of open.values()) broadcast.abort();
-            subscriber.complete();
-          },
-        });
+        .subscribe({ error: (error: unknown) => subscriber.error(error), complete: () => subscriber.complete() });
     });
 }

@@ -28,6 +28,8 @@ export function toolCalls(): OperatorFunction<RunEvent, ToolExchange> {
     const requests = new WeakMap<Call, ToolExchange>();
     /** What the latest top-level run left pending. The lifecycle takes out those that the next run adopts. */
     let inherited: ReadonlyMap<string, Call> = new Map();
+    /** What sub-agents left pending, until a run starts that does not resume theirs. */
+    const suspended: ReadonlyMap<string, Call>[] = [];
 
     const settle = (call: Call, result?: RunEventOf<'tool.result'>) => {
       const request = requests.get(call);
@@ -41,14 +43,16 @@ export function toolCalls(): OperatorFunction<RunEvent, ToolExchange> {
       if (subject instanceof Call) {
         if (event.type === 'tool.call') requests.set(subject, { call: event, depth: run.depth });
         else if (event.type === 'tool.result') settle(subject, event);
-      } else if (event.type === 'run.end') {
-        giveUp(run.parent ? run.calls : inherited);
-        if (!run.parent) inherited = run.calls;
-      }
+      } else if (event.type === 'run.start') {
+        if (!run.parent && event.resumes === undefined) suspended.splice(0).forEach(giveUp);
+      } else if (event.type === 'run.end' && !run.parent) {
+        giveUp(inherited);
+        inherited = run.calls;
+      } else if (event.type === 'run.end' && run.calls.size > 0) suspended.push(run.calls);
     });
     const finish = () => {
       follower.complete();
-      giveUp(inherited);
+      [...suspended, inherited].forEach(giveUp);
     };
     return { push: (event) => follower.push(event), complete: finish, fail: finish };
   });

@@ -34,6 +34,8 @@ export class MessageWriter {
   private sinkFor(run: OpenRun | undefined): RunSink {
     /** The message of the run's latest step. */
     let draft: Draft | undefined;
+    /** A message of its own that has come since, for something said between steps. */
+    let aside: Draft | undefined;
     return (event, subject) => {
       if (subject instanceof Part || subject instanceof Call) return this.writeBlock(event, subject, draft);
       const named = { model: subject?.model, provider: subject?.provider };
@@ -42,10 +44,11 @@ export class MessageWriter {
           for (const input of this.queued.take(event)) this.input(input, run);
           return;
         case 'input':
-          if (!run?.step) draft = undefined;
+          if (!run?.step) draft = aside = undefined;
           if (!this.queued.offer(event)) this.input(event, run);
           return;
         case 'step.start':
+          aside = undefined;
           draft = this.begin(run, { status: 'streaming', ...named, at: event.at });
           return;
         case 'response.end':
@@ -53,16 +56,19 @@ export class MessageWriter {
         case 'step.end':
           return this.change(draft, { status: 'done', ...named, abandoned: event.abandoned });
         case 'usage':
-          draft ??= this.begin(run, {});
-          return this.change(draft, { usage: addUsage(draft.message.usage, event.usage) });
+          if (draft) return this.change(draft, { usage: addUsage(draft.message.usage, event.usage) });
+          aside = undefined;
+          draft = this.begin(run, { usage: event.usage });
+          return;
         case 'plan':
         case 'source':
         case 'file':
         case 'notice':
-          return this.aside(event, run, run?.step && draft);
+          aside = this.aside(event, run, run?.step && draft);
+          return;
         case 'run.end': {
           const ending = { outcome: event.outcome, error: event.error };
-          if (draft) this.change(draft, ending);
+          if (aside ?? draft) this.change(aside ?? draft, ending);
           else if (event.outcome !== 'completed') this.begin(run, ending);
         }
       }
@@ -73,10 +79,11 @@ export class MessageWriter {
     this.write(compact({ role, ...originOf(run), content, at }), this.count++);
   }
 
-  private aside(event: RunEventOf<AsideType>, run: OpenRun | undefined, draft: Draft | undefined): void {
+  private aside(event: RunEventOf<AsideType>, run: OpenRun | undefined, draft: Draft | undefined): Draft | undefined {
     const { run: _, extra: __, at, ...part } = event;
-    if (draft) this.place(draft, draft.message.parts.length, part);
-    else this.begin(run, { parts: [part], at });
+    if (!draft) return this.begin(run, { parts: [part], at });
+    this.place(draft, draft.message.parts.length, part);
+    return undefined;
   }
 
   private writeBlock(event: RunEvent, block: Block, current: Draft | undefined): void {

@@ -33,7 +33,7 @@ export class Summarizer {
   /** The calls of each open top-level run. */
   private readonly runs = new Map<string, Map<string, ToolSummary>>();
   private readonly subagents = new Set<string>();
-  /** A result can come one run after its call. */
+  /** A result can come one run after its call, or after a run that left it pending again. */
   private previousCalls: Map<string, ToolSummary> | undefined;
 
   push(event: RunEvent): void {
@@ -82,6 +82,10 @@ export class Summarizer {
         break;
       case 'run.end':
         summary.outcome = event.outcome;
+        for (const id of event.pending?.calls ?? []) {
+          const inherited = this.previousCalls?.get(id);
+          if (inherited && !this.callsOf(run).has(id)) this.callsOf(run).set(id, inherited);
+        }
         this.previousCalls = this.runs.get(run);
         this.runs.delete(run);
         break;

@@ -1,27 +1,18 @@
 import { concat, defer, merge, type Observable, of, Subject } from 'rxjs';
 import { CatchUp } from '../../lib/events/catchUp.js';
-import { aborted } from '../../lib/events/ending.js';
-import { Follower } from '../../lib/events/follower.js';
+import type { RunSink } from '../../lib/events/openRun.js';
 import type { RunEvent } from '../../lib/events/schema.js';
 import type { Limits } from '../../lib/limits.js';
 import { stateful } from './stateful.js';
 
-/** A stage that hands a stream to any number of viewers. Each gets what it has missed, and then the live events. */
+/** Hands what a follower gives it to any number of viewers. Each gets what it has missed, and then the live events. */
 export class Broadcast {
   ended = false;
   private readonly live = new Subject<RunEvent>();
   private readonly log: CatchUp;
-  private readonly follower: Follower;
 
   constructor(limits: Limits) {
     this.log = new CatchUp(limits);
-    this.follower = new Follower(() => {
-      const keep = this.log.sink();
-      return (event, subject) => {
-        keep(event, subject);
-        this.live.next(event);
-      };
-    });
   }
 
   readonly view: Observable<RunEvent> = defer(() => {
@@ -38,26 +29,27 @@ export class Broadcast {
     );
   });
 
-  push(event: RunEvent): void {
-    this.follower.push(event);
-    this.log.checkSize();
+  /** The receiver of one run's events, or of those that fall between runs. */
+  sink(): RunSink {
+    const keep = this.log.sink();
+    return (event, subject) => {
+      keep(event, subject);
+      this.live.next(event);
+    };
+  }
+
+  /** Throws once too much is kept. Ask between events, so that a run can always be closed. */
+  checkSize(): void {
+    if (!this.ended) this.log.checkSize();
   }
 
   complete(): void {
-    this.follower.complete();
     this.ended = true;
     this.live.complete();
   }
 
   fail(error: unknown): void {
-    this.follower.fail(error);
     this.ended = true;
     this.live.error(error);
-  }
-
-  /** The source was let go before it had ended. */
-  abort(): void {
-    this.follower.close(aborted);
-    this.complete();
   }
 }

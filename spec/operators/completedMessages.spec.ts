@@ -1,6 +1,6 @@
 import { map } from 'rxjs';
 import { expect, it } from 'vitest';
-import { call, cut, result, say, script, subagent } from '../../hosts/testing/index.js';
+import { call, cut, emit, result, say, script, subagent } from '../../hosts/testing/index.js';
 import { completedMessages } from '../../operators/index.js';
 import { itHasManners, itIsPictured, through } from '../support/operators.js';
 
@@ -22,6 +22,11 @@ it('emits a message that was broken off, and says so', () => {
 it("gives a sub-agent's messages their depth and parent", () => {
   const messages = through(script(call('ask'), subagent('scout', say('x')), result('ok')), completedMessages());
   expect(messages).toMatchObject([{ depth: 1, parent: { run: 'run-1', call: 'call-1' } }, { depth: 0 }]);
+});
+
+it('gives usage that is reported outside any step', () => {
+  const usage = { input: 3, output: 1 };
+  expect(through(script(emit({ type: 'usage', usage })), completedMessages())).toMatchObject([{ usage }]);
 });
 
 itHasManners(completedMessages);

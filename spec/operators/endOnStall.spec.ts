@@ -1,6 +1,6 @@
 import { NEVER } from 'rxjs';
 import { it } from 'vitest';
-import { fail, marbles } from '../../hosts/testing/index.js';
+import { call, callInput, fail, marbles } from '../../hosts/testing/index.js';
 import { endOnStall } from '../../operators/index.js';
 import { itHasManners, itIsPictured, itKeepsRunsWellFormed } from '../support/operators.js';
 
@@ -30,6 +30,24 @@ it.each([
     expectRun(source.pipe(endOnStall(4, options))).toEqual(source);
   }),
 );
+
+it.each([
+  ['that the provider runs', call('search', {}, { server: true })],
+  ['whose source does not end the response first', call('read')],
+])('gives toolMs to a tool %s', (_, c) =>
+  marbles(({ play, expectRun }) => {
+    const source = play('-c--------[result:ok]|', { c });
+    expectRun(source.pipe(endOnStall(4, { toolMs: 10 }))).toEqual(source);
+  }),
+);
+
+it('does not give toolMs to a call that was cut off, or to a model that is still writing', () =>
+  marbles(({ play, expectRun }) => {
+    const moves = { ...stalled, i: callInput('read', '{') };
+    const guarded = (diagram) => play(diagram, moves).pipe(endOnStall(4, { toolMs: 10 }));
+    expectRun(guarded('[i retry]')).toBe('[i tool.input.cut retry]---[x |]', moves);
+    expectRun(guarded('[call:read "a"]')).toBe('[call:read "a"]---[x |]', moves);
+  }));
 
 itHasManners(() => endOnStall(50));
 itKeepsRunsWellFormed(() => endOnStall(1000));

@@ -41,5 +41,11 @@ it('refuses an amount that is not one', () => {
   expect(() => mergeDeltas({ ms: Number.NaN })).toThrow('"ms" must be a number');
 });
 
+it('does not give text to the part of an empty delta', () => {
+  const empty = { type: 'reasoning.delta', run: 'run-1', id: 'part-1', text: '' };
+  const delta = { type: 'text.delta', run: 'run-1', id: 'part-2', text: 'Hi' };
+  expect(through([empty, delta], mergeDeltas({ ms: 0 }))).toEqual([delta]);
+});
+
 itHasManners(mergeDeltas);
 itKeepsRunsWellFormed(mergeDeltas, { closesCuts: false });

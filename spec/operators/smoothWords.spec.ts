@@ -25,5 +25,11 @@ it('falls no further behind a fast source than it may', () =>
     expectRun(source.pipe(smoothWords({ ms: 3, maxLagMs: 4 }))).toBe('"a "--"b "["c " "d " |]');
   }));
 
+it('does not give text to the part of an empty delta', () => {
+  const empty = { type: 'reasoning.delta', run: 'run-1', id: 'part-1', text: '' };
+  const delta = { type: 'text.delta', run: 'run-1', id: 'part-2', text: 'Hi' };
+  expect(through([empty, delta], smoothWords({ ms: 0 }))).toEqual([delta]);
+});
+
 itHasManners(() => smoothWords({ ms: 1 }));
 itKeepsRunsWellFormed(() => smoothWords({ ms: 0 }), { closesCuts: false });

@@ -6,9 +6,11 @@ import {
   call,
   cut,
   decide,
+  emit,
   fail,
   progress,
   result,
+  retry,
   say,
   script,
   think,
@@ -106,6 +108,12 @@ it('goes on from a history, whose messages keep their identity', () => {
 
 it('ends a run that its source leaves open', () => {
   expect(latest(script(say('Hal'), cut()))).toMatchObject([{ outcome: 'truncated' }]);
+});
+
+it("puts a run's failure on its last message, when that is a notice", () => {
+  const notice = emit({ type: 'notice', level: 'warn', text: 'Too many turns' });
+  const messages = through(script(say('a'), retry(), notice, fail()), toTranscript()).at(-1);
+  expect(messages.map(({ outcome }) => outcome)).toEqual([undefined, 'error']);
 });
 
 itHasManners(toTranscript);

@@ -2,8 +2,9 @@ import fc from 'fast-check';
 import { map } from 'rxjs';
 import { expect, it } from 'vitest';
 import { abort, call, callInput, emit, end, result, script } from '../../hosts/testing/index.js';
-import { toolCalls } from '../../operators/index.js';
+import { dropSubagents, summarize, toolCalls } from '../../operators/index.js';
 import { conversation, seeded } from '../support/arbitraries.js';
+import { expectWellFormed } from '../support/conformance.js';
 import { itHasManners, itIsPictured, through } from '../support/operators.js';
 
 const outline = (exchange) => `${exchange.call.name}: ${exchange.result?.status ?? 'no result'}`;
@@ -33,5 +34,29 @@ it('gives every call of generated runs exactly once', () =>
     }),
     seeded(100),
   ));
+
+it("gives a sub-agent's call once when a later run resumes it", () => {
+  const events = [
+    { type: 'run.start', run: 'a' },
+    { type: 'run.start', run: 'child', parent: { run: 'a' } },
+    { type: 'tool.call', run: 'child', id: 'c', name: 'read', args: {} },
+    { type: 'run.end', run: 'child', outcome: 'completed' },
+    { type: 'run.end', run: 'a', outcome: 'completed' },
+    { type: 'run.start', run: 'b', resumes: 'a' },
+    { type: 'run.start', run: 'child', parent: { run: 'b' }, resumes: 'child' },
+    { type: 'tool.result', run: 'child', id: 'c', status: 'succeeded', content: [] },
+  ];
+  expect(through(events, toolCalls()).map(outline)).toEqual(['read: succeeded']);
+  expect(through(events.slice(0, 5), toolCalls()).map(outline)).toEqual(['read: no result']);
+  expectWellFormed(through(events, dropSubagents({ keepDepth: 1 })));
+});
+
+it('agrees with summarize on a call that stays pending through several runs', () => {
+  const resume = (resumes) => emit({ type: 'run.start', resumes });
+  const events = script(call('read'), resume('run-1'), resume('run-2'), result('ok'));
+  expect(through(events, toolCalls()).map(outline)).toEqual(['read: succeeded']);
+  expect(through(events, summarize())).toMatchObject([{ tools: [{ isError: false }] }]);
+  expectWellFormed(events);
+});
 
 itHasManners(toolCalls);
