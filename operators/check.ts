@@ -4,7 +4,7 @@ import type { Dialect } from '../lib/codec/dialect.js';
 import type { Limits } from '../lib/limits.js';
 import { stateful } from './support/stateful.js';
 
-export interface CheckOptions {
+interface CheckOptions {
   /** Receives each violation, and the stream goes on. Without it, the first one fails the stream. */
   readonly onViolation?: (violation: Violation) => void;
   readonly limits?: Partial<Limits>;

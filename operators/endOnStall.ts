@@ -6,7 +6,7 @@ import type { RunEvent } from '../lib/events/schema.js';
 import { checkAmounts } from './support/checkAmounts.js';
 import { type TimeOptions, timed } from './support/timed.js';
 
-export interface StallOptions extends TimeOptions {
+interface StallOptions extends TimeOptions {
   /** How long the first run may take to start. Use `Infinity` on a stream that waits for a prompt, such as a bus. */
   readonly firstMs?: number;
   /** How long the stream may be silent while a tool call waits for its result. */

@@ -7,7 +7,7 @@ import { addSpending, type Spending } from '../lib/events/spending.js';
 import { checkAmounts } from './support/checkAmounts.js';
 import { timed } from './support/timed.js';
 
-export interface Budget {
+interface Budget {
   /** Input and output tokens together. */
   readonly tokens?: number;
   readonly costUsd?: number;

@@ -4,7 +4,7 @@ import { SignatureGuard } from '../lib/events/signatureGuard.js';
 import { ThinkingSplitter } from '../lib/events/thinkingSplitter.js';
 import { type ReportOptions, reporting } from './support/reporting.js';
 
-export interface ThinkingOptions extends ReportOptions {
+interface ThinkingOptions extends ReportOptions {
   /** The tag's name. The default is `think`. */
   readonly tag?: string;
   /** For models whose prompt template supplies the opening tag: each response begins as reasoning. */

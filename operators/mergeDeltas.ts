@@ -5,7 +5,7 @@ import { beforeHalfPair } from '../lib/text/boundaries.js';
 import { checkAmounts } from './support/checkAmounts.js';
 import { type TimeOptions, timed } from './support/timed.js';
 
-export interface MergeOptions extends TimeOptions {
+interface MergeOptions extends TimeOptions {
   /** The longest that text waits. The default is 50; `Infinity` merges by size alone. */
   readonly ms?: number;
   /** Text goes out as soon as this many UTF-16 units are waiting. The default is 4,096. */

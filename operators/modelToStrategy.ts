@@ -12,7 +12,7 @@ import { type CheckOptions, checkEvents } from '../lib/layers/checkEvents.js';
 import type { Live } from '../lib/layers/contracts.js';
 import { stateful } from './support/stateful.js';
 
-export interface ModelToStrategyOptions extends InbrowserOptions, CheckOptions {}
+interface ModelToStrategyOptions extends InbrowserOptions, CheckOptions {}
 
 /**
  * Gives each model event as the strategy event that it becomes. `usage` becomes `turn_complete`, with `model` (the

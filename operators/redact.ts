@@ -5,7 +5,7 @@ import { Scrubber } from '../lib/redaction/scrubber.js';
 import { findersFor, type Secret } from '../lib/redaction/secrets.js';
 import { type ReportOptions, reporting } from './support/reporting.js';
 
-export interface RedactOptions extends ReportOptions {
+interface RedactOptions extends ReportOptions {
   /** What stands in for a secret. The default is `[REDACTED]`. */
   readonly replacement?: string;
 }

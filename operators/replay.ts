@@ -6,7 +6,7 @@ import { stateful } from './support/stateful.js';
 import type { TimeOptions } from './support/timed.js';
 import { wellFormed } from './support/wellFormed.js';
 
-export interface ReplayOptions extends TimeOptions {
+interface ReplayOptions extends TimeOptions {
   /** 2 plays twice as fast, and `Infinity` at once. The default is 1. */
   readonly speed?: number;
 }

@@ -17,7 +17,7 @@ import { stateful } from './support/stateful.js';
 import type { TimeOptions } from './support/timed.js';
 import { wellFormed } from './support/wellFormed.js';
 
-export interface RetryOptions extends TimeOptions {
+interface RetryOptions extends TimeOptions {
   /** How many times to try again. The default is 2. */
   readonly count?: number;
   /** The wait before the second attempt, which doubles for each later one. The default is 1,000. */

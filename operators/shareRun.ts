@@ -17,7 +17,7 @@ import { checkAmounts } from './support/checkAmounts.js';
 import { stateful } from './support/stateful.js';
 import type { TimeOptions } from './support/timed.js';
 
-export interface ShareOptions extends TimeOptions {
+interface ShareOptions extends TimeOptions {
   /** How long the run goes on with nobody watching. The default is 30,000; with `Infinity` it always finishes. */
   readonly graceMs?: number;
   /** `held` bounds the events that are kept for latecomers, after merging. */

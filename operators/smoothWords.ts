@@ -8,7 +8,7 @@ import { paced } from './support/paced.js';
 import { stateful } from './support/stateful.js';
 import type { TimeOptions } from './support/timed.js';
 
-export interface SmoothOptions extends TimeOptions {
+interface SmoothOptions extends TimeOptions {
   /** The time between two words. The default is 10; with 0, nothing waits for a timer. */
   readonly ms?: number;
   /** The longest that a word waits for its turn. Behind a faster source, words come closer together. The default is 500. */

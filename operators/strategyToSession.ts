@@ -8,7 +8,7 @@ import { type CheckOptions, checkEvents } from '../lib/layers/checkEvents.js';
 import type { Live } from '../lib/layers/contracts.js';
 import { stateful } from './support/stateful.js';
 
-export interface StrategyToSessionOptions extends SessionSetup, CheckOptions {
+interface StrategyToSessionOptions extends SessionSetup, CheckOptions {
   /** The default is `'turn-1'`. */
   readonly turnId?: string;
   /**

@@ -14,7 +14,7 @@ import { Progress } from './progress.js';
 import { decoderFor, followedBy } from './source.js';
 import { Tally } from './tally.js';
 
-export interface ConvertOptions extends InputOptions {
+interface ConvertOptions extends InputOptions {
   readonly to: WritableDialect;
   readonly out?: string;
   readonly redact?: readonly string[];

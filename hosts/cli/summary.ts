@@ -5,7 +5,7 @@ import { decoderFor } from './source.js';
 import { Tally } from './tally.js';
 import { oneLine, printable } from './terminal.js';
 
-export interface SummaryOptions extends InputOptions {
+interface SummaryOptions extends InputOptions {
   readonly json?: boolean;
 }
 

@@ -24,7 +24,7 @@ export interface Showing {
 }
 
 /** What differs between the protocols. */
-export interface Protocol {
+interface Protocol {
   readonly headers: Readonly<Record<string, string>>;
   readonly trailer: string;
   /** The thread that a GET or a DELETE names. */

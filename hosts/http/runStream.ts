@@ -8,7 +8,7 @@ import { every } from './timers.js';
 /** Makes a protocol's events of a run's. It must give the same ones each time, as they are resumed by their count. */
 export type View = (emit: (event: unknown, isCounted?: boolean) => void) => Stage<RunEvent>;
 
-export interface Viewing {
+interface Viewing {
   readonly run: FoundRun;
   readonly view: View;
   /** What the client has already: the segments before this one, or this many events. */

@@ -12,7 +12,7 @@ import { unsuccessful } from './tool.js';
 export type History = readonly (ModelMessage | Message)[];
 
 /** A call, and its result if it has one. */
-export interface Exchange {
+interface Exchange {
   readonly call: ModelToolCall;
   readonly result?: ToolResult;
   readonly editedArgs?: Json;

@@ -5,7 +5,7 @@ import type { ModelClient, ModelRequest } from '../../lib/layers/contracts.js';
 import { whenAborted } from '../../lib/layers/flow.js';
 
 /** One model call, in the order of these fields. Text is streamed word by word, or in the pieces given. */
-export interface ScriptedStep {
+interface ScriptedStep {
   readonly think?: string | readonly string[];
   readonly say?: string | readonly string[];
   /** Ids default to `call_1`, `call_2`… across the script, and arguments to `{}`. */

@@ -38,7 +38,7 @@ export function createReactStrategy(options: ReactOptions): ReactStrategy {
   return { ...toStrategy({ id: 'react', run: observe }), observe };
 }
 
-export interface ReactSetting extends Flow, Pick<LoopSetting, 'messages' | 'state' | 'gate'> {
+interface ReactSetting extends Flow, Pick<LoopSetting, 'messages' | 'state' | 'gate'> {
   /** Cancels the run, as `signal` does. */
   readonly controller?: AbortController;
 }

@@ -3,7 +3,7 @@ import { element } from './dom.js';
 /** As in the style sheet. */
 const rowHeight = 22;
 
-export interface ListOptions {
+interface ListOptions {
   readonly label: string;
   cellsOf(index: number): HTMLElement[];
   isLit(index: number): boolean;

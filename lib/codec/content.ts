@@ -3,7 +3,7 @@ import { compact, isEmpty, isJsonObject, type Json, type JsonObject } from '../j
 import type { Fields } from './decode/draft.js';
 
 /** The text and image blocks that several dialects spell as the hub does. */
-export type PlainBlock = Exclude<Content, { type: 'native' }>;
+type PlainBlock = Exclude<Content, { type: 'native' }>;
 
 /**
  * Reads the blocks of a message or a tool result. One of an unknown kind is kept as `native`.

@@ -1,5 +1,5 @@
 /** Why a stream cannot be read. */
-export type DecodeErrorCode = 'invalid-event' | 'invalid-json';
+type DecodeErrorCode = 'invalid-event' | 'invalid-json';
 
 /** Thrown inside a decoder, which turns it into a {@link DecodeError} by adding where it happened. */
 export class InvalidEvent extends Error {

@@ -27,8 +27,11 @@ export class Follower {
   push(event: RunEvent): void {
     const { lifecycle } = this;
     const { type, run } = event;
-    if (type === 'run.start' || run === undefined) lifecycle.push(event);
-    else (lifecycle.runs.get(run) ?? lifecycle.open({ type: 'run.start', run })).accept(event);
+    if (type === 'run.start' || run === undefined) return lifecycle.push(event);
+    const open = lifecycle.runs.get(run) ?? lifecycle.open({ type: 'run.start', run });
+    // Zeros that a decoder let through are a real count.
+    if (type === 'usage') open.spend(event);
+    else open.accept(event);
   }
 
   /** Ends every open run. */

@@ -1,6 +1,6 @@
 import { type DeltaType, isDelta, type RunEvent, type RunEventOf } from './schema.js';
 
-export type Delta = RunEventOf<DeltaType>;
+type Delta = RunEventOf<DeltaType>;
 
 export function isDeltaEvent(event: RunEvent): event is Delta {
   return isDelta(event.type);

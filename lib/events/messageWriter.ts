@@ -17,7 +17,7 @@ interface Draft {
 }
 
 /** Receives each new version of a message, with the version before it. Positions count from 0, and never change. */
-export type MessageSink = (message: Message, position: number, earlier?: Message) => void;
+type MessageSink = (message: Message, position: number, earlier?: Message) => void;
 
 /** Turns run events into versions of messages. It keeps only those that can still change. */
 export class MessageWriter {

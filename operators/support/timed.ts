@@ -20,7 +20,7 @@ export interface TimeOptions {
   readonly scheduler?: SchedulerLike;
 }
 
-export interface Clock {
+interface Clock {
   now(): number;
   /** Calls the stage's `wake` after this long, in place of any earlier alarm. */
   wakeIn(ms: number): void;
@@ -28,7 +28,7 @@ export interface Clock {
   finish(): void;
 }
 
-export interface TimedStage<In> extends Stage<In> {
+interface TimedStage<In> extends Stage<In> {
   wake?(): void;
   complete(): void;
 }

@@ -14,7 +14,7 @@ export interface Question extends Omit<ApprovalRequest, 'signal'> {
   readonly checkEdit?: EditCheck;
 }
 
-export interface DecoderSetting extends DecodeOptions {
+interface DecoderSetting extends DecodeOptions {
   readonly dialect: Dialect;
   /** For a dialect whose events do not name their session. */
   readonly session?: string;

@@ -10,7 +10,7 @@ export interface HostOptions extends EncodeOptions, Pick<LiveOptions, 'abortGrac
   readonly approve?: Approver;
 }
 
-export interface HostedAgent extends Agent {
+interface HostedAgent extends Agent {
   /** The latest run, which may have ended. */
   readonly latest: LiveRun | undefined;
 }

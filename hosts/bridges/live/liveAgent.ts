@@ -15,7 +15,7 @@ export interface LiveOptions extends DecodeOptions {
 }
 
 /** A framework's agent, as {@link liveAgent} drives it. */
-export interface LiveSource {
+interface LiveSource {
   readonly dialect: Dialect;
   /** For a dialect whose events do not name their session. */
   session?(): string | undefined;

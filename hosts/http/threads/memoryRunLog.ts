@@ -3,7 +3,7 @@ import { checkAmounts } from '../../../operators/support/checkAmounts.js';
 import { after, type Timer } from '../timers.js';
 import type { LogEntry, LogHooks, RunAddress, RunLog } from './runLog.js';
 
-export interface MemoryLogOptions {
+interface MemoryLogOptions {
   /** How long a finished run can be replayed. The default is five minutes. */
   readonly keepMs?: number;
   /** About how much one run may hold before it is failed. The default is 64 MiB. */

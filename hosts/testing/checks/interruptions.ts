@@ -4,7 +4,7 @@ import { inContext } from '../failure.js';
 import { recordToEnd, type Waiting } from './asynchronous.js';
 
 /** A stream that stops early. */
-export interface Interruption<Event> {
+interface Interruption<Event> {
   /** Whether the source completed, or failed. */
   readonly how: 'cut' | 'failed';
   /** The events that it gave first. */

@@ -7,7 +7,7 @@ import type { Marble } from './timeline.js';
 
 type Notification = Marble['notification'];
 
-export interface Comparison extends Matching {
+interface Comparison extends Matching {
   /** Whether starts and ends that the diagram does not name are passed over. */
   readonly skipsFraming: boolean;
   /** Whether frames mean anything: they do not for an asynchronous source. */

@@ -15,7 +15,7 @@ export interface Expected {
   readonly notification?: Marble['notification'];
 }
 
-export interface Legend {
+interface Legend {
   readonly values: Values | undefined;
   readonly error: unknown;
   /** Whether words such as `call:read` are moves, as they are in `play`. */

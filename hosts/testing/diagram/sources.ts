@@ -5,7 +5,7 @@ import type { Values } from './expected.js';
 import { diagramError, parseDiagram, type Token, unknownName } from './notation.js';
 import type { Marble } from './timeline.js';
 
-export interface SourceDiagram<Value> {
+interface SourceDiagram<Value> {
   readonly diagram: string;
   readonly tokens: readonly Token[];
   readonly values: Values<Value> | undefined;

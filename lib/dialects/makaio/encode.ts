@@ -65,10 +65,10 @@ function turnRows(run: RunState, bus: BusWriter, out: Output<MakaioEvent>, optio
       frame.open();
       tools.results.clear();
     },
-    'text.start': (event) => text.start(event),
+    'text.start': (event) => text.start(event, run.steps),
     'text.delta': (event) => text.delta(event),
     'text.end': (event) => text.end(event),
-    'reasoning.start': (event) => reasoning.start(event),
+    'reasoning.start': (event) => reasoning.start(event, run.steps),
     'reasoning.delta': (event) => reasoning.delta(event),
     'reasoning.end': (event) => reasoning.end(event),
     'tool.input.start': ignore, // Arguments do not stream on the bus.

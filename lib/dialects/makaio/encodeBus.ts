@@ -45,7 +45,7 @@ const closingSubjects = ['agent.turn.completed', 'agent.user_message.completed',
 type ClosingSubject = (typeof closingSubjects)[number];
 
 /** How a turn ended, and what it said. */
-export interface Conclusion extends Ending {
+interface Conclusion extends Ending {
   readonly ids: Identity;
   readonly last: string;
   readonly all: string;

@@ -25,6 +25,8 @@ export class TextWriter {
   private readonly out: Output<MakaioEvent>;
   private ids: Identity;
   private openParts = 0;
+  /** The run's step that the latest block is in. */
+  private step: number | undefined;
   private blockIndex: number | undefined;
   private readonly copies = new Set<unknown>();
 
@@ -40,16 +42,19 @@ export class TextWriter {
     return this.buffer.toString();
   }
 
-  start(event: Part['start']): void {
+  start(event: Part['start'], step: number): void {
     const { ids, sameBlock } = formOf(event);
     this.frame.open();
     this.ids = this.frame.idsOf(event);
-    if (this.openParts++ > 0 || sameBlock) return;
+    // Until the source's block has had a copy, nothing on the bus could part it from one that an operator adds.
+    const joins = !ids && step === this.step && this.blockIndex === undefined && this.copies.size === 0;
+    if (this.openParts++ > 0 || sameBlock || joins) return;
+    this.step = step;
     this.earlier += this.text;
     this.buffer = new TextBuffer();
     this.copies.clear();
-    const step = { stepType: this.kind, blockData: { type: this.kind } };
-    this.blockIndex = ids ? undefined : this.frame.startStep(step, { at: event.at });
+    const opening = { stepType: this.kind, blockData: { type: this.kind } };
+    this.blockIndex = ids ? undefined : this.frame.startStep(opening, { at: event.at });
   }
 
   delta({ text, at }: RunEventOf<`${PartKind}.delta`>): void {
@@ -84,7 +89,10 @@ export class TextWriter {
   echo(event: RunEventOf<'echo'>): void {
     const { subject, blockIndex, blockData, opensEmpty, empty } = formOf(event);
     const { kind: type } = this;
+    // A block that an operator made gets its step and its copies from us.
+    const isOurs = this.blockIndex !== undefined;
     if (subject === 'agent.step.started') {
+      if (isOurs && this.openParts > 0) return;
       const content = opensEmpty ? { type, content: '' } : undefined;
       this.frame.startStep(
         { stepType: type, blockData: isJsonObject(blockData) ? { type } : undefined, content },
@@ -93,7 +101,7 @@ export class TextWriter {
       return;
     }
     // An operator may have removed the block that this repeats.
-    if (!empty && (this.text === '' || this.copies.has(subject))) return;
+    if (!empty && (isOurs || this.text === '' || this.copies.has(subject))) return;
     const content = empty ? '' : this.text;
     if (!empty) this.copies.add(subject);
     if (subject !== 'agent.step.finished') this.writeWhole(content, event);

@@ -2,7 +2,7 @@ import type { Lane } from '../../kit.js';
 import { ItemReader } from './decodeItem.js';
 import type { Item } from './schemaItems.js';
 
-export interface Placed {
+interface Placed {
   readonly output_index?: number | null;
 }
 

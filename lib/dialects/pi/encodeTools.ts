@@ -13,7 +13,7 @@ import {
 } from '../../kit.js';
 import type { AnyPiEvent, ToolResultMessage } from './schema.js';
 
-export type ToolEvent = Extract<AnyPiEvent, { type: `tool_execution_${string}` }>;
+type ToolEvent = Extract<AnyPiEvent, { type: `tool_execution_${string}` }>;
 
 interface Target {
   /** Whether this is the five-event shape, with its own kind of result and no events for a skipped call. */
