@@ -1,5 +1,7 @@
 // Each dialect and each host, on runs of several shapes and sizes. A pair costs one encoding and one decoding.
 // Arguments pick the rows and the columns that hold them.
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
 import { createBus } from 'agent-rx';
 import { dialects } from 'agent-rx/dialects';
 import * as hosts from 'agent-rx/hosts';
@@ -70,11 +72,24 @@ async function columnOf(shape, timed) {
 const named = (list, nameOf) => list.filter((one) => process.argv.slice(2).some((word) => nameOf(one).includes(word)));
 const orAll = (list, nameOf = String) => (named(list, nameOf).length > 0 ? named(list, nameOf) : list);
 const [timed, header] = [orAll(subjects, ([name]) => name), orAll(shapes)];
-const columns = [];
-for (const shape of header) columns.push(await columnOf(shape, timed));
 
-console.log(
-  `Microseconds of CPU for each of 100,000 events, and the most that ten times the input cost. ${machine()}.\n`,
-);
-const rows = timed.map(([name], row) => [name, ...columns.map((cells) => cells[row])]);
-console.log(table(['', ...header], rows));
+/** Each shape has a process of its own, or the garbage of one would be charged to the next. */
+async function columnApart(shape) {
+  const worker = fork(new URL(import.meta.url), process.argv.slice(2));
+  worker.send(shape);
+  const [cells] = await once(worker, 'message');
+  return cells;
+}
+
+if (process.send) {
+  const [shape] = await once(process, 'message');
+  process.send(await columnOf(shape, timed), () => process.exit());
+} else {
+  const columns = [];
+  for (const shape of header) columns.push(await columnApart(shape));
+  const rows = timed.map(([name], row) => [name, ...columns.map((cells) => cells[row])]);
+  console.log(
+    `Microseconds of CPU for each of 100,000 events, and the most that ten times the input cost. ${machine()}.\n`,
+  );
+  console.log(table(['', ...header], rows));
+}
