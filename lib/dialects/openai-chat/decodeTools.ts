@@ -51,8 +51,10 @@ export class CallRouter {
       if (slot.id) this.byId.set(slot.id, slot);
       if (slot.id && slot.name) this.announce(slot);
     }
+    // Some gateways open a call with `{}`, and then send its real arguments. If they do not, no text means the same.
+    const isPlaceholder = text === '{}' && slot.tail === '' && !slot.custom;
     if (text !== '') slot.tail = text;
-    this.run.calls.append(slot.key, text);
+    if (!isPlaceholder) this.run.calls.append(slot.key, text);
     if (signature) this.sign(slot, signature);
   }
 
@@ -76,7 +78,7 @@ export class CallRouter {
   end(response: 'finished' | 'broken-off' | 'unmarked'): void {
     const { calls } = this.run;
     for (const slot of this.slots.slice(this.ended)) {
-      slot.final = calls.streamed(slot.key);
+      slot.final = this.inputOf(slot);
       if (!this.announce(slot)?.streaming) continue;
       const halfWay = !slot.custom && slot.final.startsWith('{') && !slot.final.trimEnd().endsWith('}');
       const cut = response === 'broken-off' ? !this.isWhole(slot) : response === 'unmarked' && halfWay;
@@ -97,7 +99,7 @@ export class CallRouter {
     const slot = id ? this.byId.get(id) : this.at(index);
     if (!slot || (index ?? slot.index) !== slot.index || (name && (name !== slot.name || !slot.id))) return undefined;
     if (text === '') return slot.final === undefined ? undefined : slot;
-    const input = slot.final ?? this.run.calls.streamed(slot.key);
+    const input = slot.final ?? this.inputOf(slot);
     // The copy may be spaced otherwise. The bound keeps a short piece from costing a parse of all the others.
     const args = input.length <= 2 * text.length ? parseJson(input) : undefined;
     return args !== undefined && sameJson(args, parseJson(text) ?? null) ? slot : undefined;
@@ -139,8 +141,12 @@ export class CallRouter {
     if (call && call.signature !== signature) this.run.emit({ type: 'signature', of: 'call', id: call.id, signature });
   }
 
-  private isWhole({ key }: Slot): boolean {
-    const input = this.run.calls.streamed(key);
+  private inputOf({ key, tail }: Slot): string {
+    return this.run.calls.streamed(key) || tail;
+  }
+
+  private isWhole(slot: Slot): boolean {
+    const input = this.inputOf(slot);
     return input.trimEnd().endsWith('}') && parseJson(input) !== undefined;
   }
 }

@@ -27,6 +27,25 @@ itReads(openaiChat, [
     { text: 'Hi', outcome: 'error' },
   ],
   [
+    'takes an opening {} for a placeholder only when arguments follow it',
+    [
+      piece(0, '{}', 'a', 'read'),
+      piece(0, '{"path":'),
+      piece(0, '{}'),
+      piece(0, '}'),
+      piece(1, '{}', 'b', 'list'),
+      finish('tool_calls'),
+      done,
+    ],
+    {
+      tools: [
+        { id: 'a', args: { path: {} } },
+        { id: 'b', args: {} },
+      ],
+      runnable: ['a', 'b'],
+    },
+  ],
+  [
     'does not take the end of the input for one',
     [piece(0, '{"path":"/tm', 'c', 'read')],
     { outcome: 'truncated', runnable: [] },
