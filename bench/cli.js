@@ -7,6 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { arcturn } from 'agent-rx/dialects';
 import { encode } from 'agent-rx/operators';
 import { from } from 'rxjs';
+import { sizes } from './growth.js';
 import { machine, median, table } from './measure.js';
 import { runOf } from './shapes.js';
 
@@ -59,7 +60,7 @@ const coldStarts = {
 };
 
 try {
-  const files = [1000, 10_000, 100_000].map((size) => {
+  const files = sizes.map((size) => {
     const file = join(folder, `${size}.jsonl`);
     writeFileSync(file, linesOf(runOf('many turns', size)));
     return file;

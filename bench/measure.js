@@ -46,3 +46,14 @@ export function table(header, rows) {
 }
 
 export const machine = () => `Node ${process.versions.node}, ${cpus().length} cores of ${cpus()[0]?.model}`;
+
+/** The next message of a forked process. */
+export function reply(worker) {
+  return new Promise((resolve, reject) => {
+    const failed = () => reject(new Error('A worker failed.'));
+    worker.once('exit', failed).once('message', (message) => {
+      worker.off('exit', failed);
+      resolve(message);
+    });
+  });
+}

@@ -1,7 +1,7 @@
 // Ours against the real peers, and against the floor: parsing with no checks. Arguments pick the jobs that hold them.
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
-import { machine, median, picked, table } from './measure.js';
+import { machine, median, picked, reply, table } from './measure.js';
 
 const deltas = 10_000;
 const rounds = 7;
@@ -18,16 +18,6 @@ const jobs = [
   ['1 MB of arguments, one string', 'preview', 'longString', ['pi-ai'], [2]],
   ['1 MB of arguments, an array', 'preview', 'longArray', ['pi-ai'], [2]],
 ];
-
-function reply(worker) {
-  return new Promise((resolve, reject) => {
-    const failed = () => reject(new Error('A contender failed.'));
-    worker.once('exit', failed).once('message', (time) => {
-      worker.off('exit', failed);
-      resolve(time);
-    });
-  });
-}
 
 /** The median CPU time of each contender. They take turns, in the opposite order each round. */
 async function race(kind, names, stream, chunking) {

@@ -10,7 +10,7 @@ import { decode, encode, toTranscript } from 'agent-rx/operators';
 import { count, from, lastValueFrom, toArray } from 'rxjs';
 import { chatRequest } from './chatRequest.js';
 import { cellOf, costsOf, sizes } from './growth.js';
-import { machine, table } from './measure.js';
+import { machine, reply, table } from './measure.js';
 import { runOf, shapes, shapesOfManyRuns } from './shapes.js';
 
 const drain = (events) => lastValueFrom(events.pipe(count()));
@@ -74,11 +74,10 @@ const orAll = (list, nameOf = String) => (named(list, nameOf).length > 0 ? named
 const [timed, header] = [orAll(subjects, ([name]) => name), orAll(shapes)];
 
 /** Each shape has a process of its own, or the garbage of one would be charged to the next. */
-async function columnApart(shape) {
+function columnApart(shape) {
   const worker = fork(new URL(import.meta.url), process.argv.slice(2));
   worker.send(shape);
-  const [cells] = await once(worker, 'message');
-  return cells;
+  return reply(worker);
 }
 
 if (process.send) {

@@ -18,7 +18,8 @@ export interface PartialArgs {
 /**
  * Emits a preview of a call's arguments after each of their deltas, from the moment that a value has begun. A preview
  * never changes. To keep the cost linear, one with an open array of about 1,000 items or more, or an object of about
- * 150 members, may repeat for a few deltas; it catches up when the arguments end. Text that is not JSON leaves the last good preview in place.
+ * 150 members, may repeat for a few deltas; it catches up when the arguments end. Text that is not JSON leaves the
+ * last good preview in place.
  *
  * @example
  * events.pipe(partialArgs());

@@ -1,4 +1,5 @@
 import { isDelta, type RunEvent } from '../../lib/events/schema.js';
+import { longestDelay } from '../../lib/longestDelay.js';
 
 /** An event, and how long after the one before it it comes. */
 export interface Cue {
@@ -27,6 +28,6 @@ export class Pacer {
   wait({ waitMs }: Cue): Promise<void> | undefined {
     this.dueAt = (this.dueAt ?? performance.now()) + waitMs;
     const left = waitMs > 0 ? this.dueAt - performance.now() : 0;
-    return left < 1 ? undefined : new Promise((resolve) => setTimeout(resolve, Math.min(left, 2 ** 31 - 1)));
+    return left < 1 ? undefined : new Promise((resolve) => setTimeout(resolve, Math.min(left, longestDelay)));
   }
 }

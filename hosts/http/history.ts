@@ -1,10 +1,11 @@
+import { withoutNative } from '../../lib/codec/content.js';
 import type { AssistantMessage, InputMessage, MessagePart, ToolPart } from '../../lib/events/message.js';
 import type { Content } from '../../lib/events/schema.js';
 import { compact } from '../../lib/json.js';
 import { HttpError } from './httpError.js';
 
 export function userMessage(content: readonly Content[]): InputMessage {
-  return { role: 'user', depth: 0, content: content.filter(({ type }) => type !== 'native') };
+  return { role: 'user', depth: 0, content: withoutNative(content) };
 }
 
 export function assistantMessage(parts: readonly MessagePart[]): AssistantMessage {

@@ -1,7 +1,6 @@
-type Timer = ReturnType<typeof setTimeout>;
+import { longestDelay } from '../../lib/longestDelay.js';
 
-/** A timer takes a longer delay for none at all. */
-const longestDelay = 2 ** 31 - 1;
+type Timer = ReturnType<typeof setTimeout>;
 
 /** Housekeeping must not keep a process alive. Outside Node a timer is a number, and does not. */
 function unref(timer: Timer): Timer {

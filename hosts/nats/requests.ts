@@ -1,9 +1,9 @@
 import type { Msg, NatsConnection } from '@nats-io/nats-core';
 import * as z from 'zod/mini';
 import type { BusMessage, BusReply, BusResponder } from '../../lib/bus/transport.js';
-import { failedWith, failureMessage } from '../../lib/events/ending.js';
 import { parseJson } from '../../lib/json.js';
 import { whenAborted } from '../../lib/layers/flow.js';
+import { messageOf } from '../../lib/messageOf.js';
 import type { Directory, Listing } from './directory.js';
 
 const question = z.union([
@@ -74,7 +74,7 @@ export class Requests {
     this.answering.set(reply, controller);
     const given = await responder?.answer({ subject: responder.subject, payload: data.payload }, controller.signal);
     this.answering.delete(reply);
-    const failure = (error: unknown) => ({ error: failureMessage(failedWith(error)) });
+    const failure = (error: unknown) => ({ error: messageOf(error) });
     const refusal = this.send(reply, given && 'error' in given ? failure(given.error) : (given ?? {}));
     if (refusal) this.send(reply, failure(refusal));
   }

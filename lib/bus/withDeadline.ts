@@ -1,7 +1,5 @@
+import { longestDelay } from '../longestDelay.js';
 import { BusTimeoutError } from './errors.js';
-
-/** A timer set for longer than this fires at once. */
-const longestTimer = 2 ** 31 - 1;
 
 export function checkTimeout(timeout: number): number {
   if (typeof timeout === 'number' && timeout >= 0) return timeout;
@@ -18,7 +16,7 @@ export async function withDeadline<Result>(
   const wanted = new AbortController();
   const abort = () => wanted.abort(signal?.reason);
   const expire = () => wanted.abort(new BusTimeoutError(subject, timeout));
-  const timer = timeout > 0 && timeout <= longestTimer ? setTimeout(expire, timeout) : undefined;
+  const timer = timeout > 0 && timeout <= longestDelay ? setTimeout(expire, timeout) : undefined;
   signal?.addEventListener('abort', abort);
   try {
     return await new Promise((resolve, reject) => {

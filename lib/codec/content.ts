@@ -53,6 +53,10 @@ export function textContent(text: string): Content[] {
   return text === '' ? [] : [{ type: 'text', text }];
 }
 
+export function withoutNative(content: readonly Content[]): Content[] {
+  return content.filter(({ type }) => type !== 'native');
+}
+
 /** For one group of an event's `fields`: the object, unless there is nothing in it. */
 export function unlessEmpty(group: Fields): JsonObject | undefined {
   // `compact` removes the fields that are undefined, though not from the type.

@@ -1,4 +1,4 @@
-import { type Json, setField } from '../json.js';
+import { compact, type Json, setField } from '../json.js';
 import { JsonReader, type Level } from './jsonReader.js';
 
 /**
@@ -49,8 +49,7 @@ export class JsonPreview {
     const isArray = Array.isArray(container);
     this.cost += price.level + size * (isArray ? price.element : price.member);
     if (isArray) return member === undefined ? container.slice() : container.concat([member]);
-    const copy = {};
-    for (const name in container) setField(copy, name, container[name]);
+    const copy = compact(container);
     setField(copy, key, member);
     return copy;
   }

@@ -6,7 +6,8 @@ import { type Chunk, isChunk, RecordReader, sliceLength, slices } from './record
 
 /**
  * Translates bytes to bytes: any framing in, and the target's usual one out. Input is translated just ahead of the
- * output being read, so a stalled reader stalls the source. After a failure the output still closes its runs, and then errors.
+ * output being read, so a stalled reader stalls the source. After a failure the output still closes its runs, and
+ * then errors.
  *
  * @example
  * response.body.pipeThrough(translateStream(pi, arcturn));
@@ -64,8 +65,9 @@ export function translateStream(
   }
 
   function answerReader(): void {
-    const text = wanted ? writer.take() : '';
-    if (!wanted || (text === '' && !ending)) return;
+    if (!wanted) return;
+    const text = writer.take();
+    if (text === '' && !ending) return;
     wanted = false;
     if (text !== '') output.enqueue(encoder.encode(text));
     else if (ending?.failure) output.error(ending.failure.error);

@@ -13,6 +13,7 @@ import {
   timer,
 } from 'rxjs';
 import type { Stage } from '../../lib/codec/stage.js';
+import { longestDelay } from '../../lib/longestDelay.js';
 import { stateful } from './stateful.js';
 
 export interface TimeOptions {
@@ -35,8 +36,6 @@ interface TimedStage<In> extends Stage<In> {
 
 const alarm = Symbol('alarm');
 const ended = Symbol('ended');
-/** A timer takes a longer delay for zero. Waking early is harmless: a stage looks at the time. */
-const longestDelay = 2 ** 31 - 1;
 
 /** Like `stateful`, for a stage that needs an alarm or ends the stream itself. The output completes only when the stage calls `finish`. */
 export function timed<In, Out>(
@@ -50,6 +49,7 @@ export function timed<In, Out>(
       const finished = new Subject<void>();
       const clock: Clock = {
         now: () => scheduler.now(),
+        // Waking early is harmless: a stage looks at the time.
         wakeIn: (ms) => delays.next(Math.min(ms, longestDelay)),
         finish: () => finished.next(),
       };

@@ -1,5 +1,5 @@
-import { textContent } from '../../../lib/codec/content.js';
-import { type Content, type Failure, isDelta, type RunEvent } from '../../../lib/events/schema.js';
+import { textContent, withoutNative } from '../../../lib/codec/content.js';
+import { type Failure, isDelta, type RunEvent } from '../../../lib/events/schema.js';
 import { compact } from '../../../lib/json.js';
 
 /** A frame of a JavaScript or Java stack, or of a Python traceback with the line of code below it. */
@@ -21,7 +21,9 @@ export function forBrowsers(given: RunEvent, exposeErrors: boolean): RunEvent | 
     case 'run.start':
       return compact({ ...event, session: undefined, dialect: undefined, takes: undefined });
     case 'input':
-      return event.role === 'user' && event.run !== undefined ? { ...event, content: plain(event.content) } : undefined;
+      return event.role === 'user' && event.run !== undefined
+        ? { ...event, content: withoutNative(event.content) }
+        : undefined;
     case 'response.end':
     case 'run.end':
       return compact({ ...event, error: failure(event.error) });
@@ -38,7 +40,7 @@ export function forBrowsers(given: RunEvent, exposeErrors: boolean): RunEvent | 
     case 'tool.result': {
       // A tool's details are for its own host's display, and hold such things as paths on the server.
       const { details: __, data, content, ...result } = event;
-      if (result.status === 'succeeded') return compact({ ...result, content: plain(content), data });
+      if (result.status === 'succeeded') return compact({ ...result, content: withoutNative(content), data });
       const standIn = `The tool ${result.status === 'failed' ? 'failed' : `was ${result.status}`}.`;
       const text = content.map((block) => (block.type === 'text' ? block.text : '')).join('\n');
       return { ...result, content: textContent(shown(text || standIn, standIn)) };
@@ -46,8 +48,4 @@ export function forBrowsers(given: RunEvent, exposeErrors: boolean): RunEvent | 
     default:
       return event;
   }
-}
-
-function plain(content: readonly Content[]): Content[] {
-  return content.filter(({ type }) => type !== 'native');
 }

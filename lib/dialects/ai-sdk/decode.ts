@@ -1,5 +1,5 @@
 import { type Carried, ownKey, readCarried, replay } from '../../formats/carried.js';
-import { stopResponse } from '../../formats/response.js';
+import { cutCalls, stopResponse } from '../../formats/response.js';
 import { SubagentReader } from '../../formats/subagentReader.js';
 import {
   aborted,
@@ -7,7 +7,6 @@ import {
   type Decoder,
   type Decoding,
   failed,
-  isCall,
   type Json,
   type Lane,
   type Rows,
@@ -20,7 +19,10 @@ import { keyOf, PartReader } from './decodeParts.js';
 import { ToolReader } from './decodeTools.js';
 import type { aiSdkEvent, Chunk } from './schema.js';
 
-/** Each response, from `start` to `finish`, is a run. */
+/**
+ * Each response, from `start` to `finish`, is a run. A call is made by `tool-input-available` alone, so fragments that
+ * it never follows were broken off.
+ */
 export function aiSdkDecoder(lane: Lane, stream: Decoding): Decoder<Rows<typeof aiSdkEvent>> {
   const parts = new PartReader(lane);
   const tools = new ToolReader(lane);
@@ -189,11 +191,4 @@ export function aiSdkDecoder(lane: Lane, stream: Decoding): Decoder<Rows<typeof 
       lane.end(run.endsAs ?? completed, { form: { finished: false } });
     },
   };
-}
-
-/** A call is made by `tool-input-available` alone. Fragments that it never follows were broken off. */
-function cutCalls(run: RunWriter): void {
-  for (const block of run.state.responding?.blocks ?? []) {
-    if (isCall(block) && block.streaming) run.emit({ type: 'tool.input.cut', id: block.id });
-  }
 }

@@ -4,16 +4,16 @@ import { fromAcpAgent, serveAcp } from '../../../hosts/acp/index.js';
 import { ofType, summaryOfRuns } from '../../support/run.js';
 import { all, allow, createWorld, deny } from '../bridges/support/world.js';
 import { agents, until } from '../http/support.js';
+import { pipes } from './pipes.js';
 
 const { initialize, session } = acp.methods.agent;
 
 function serving(name, beforeSession = () => {}) {
   const world = createWorld();
-  const [toAgent, toClient] = [new TransformStream(), new TransformStream()];
-  const stream = acp.ndJsonStream(toClient.writable, toAgent.readable);
+  const [stream, clientEnd] = pipes();
   const server = serveAcp({ agent: () => beforeSession() ?? agents[name](world), stream });
   onTestFinished(() => server.close());
-  return { world, server, stream: acp.ndJsonStream(toAgent.writable, toClient.readable) };
+  return { world, server, stream: clientEnd };
 }
 
 describe.each(Object.keys(agents))('the %s agent behind the ACP client', (name) => {

@@ -4,18 +4,13 @@ import { concat, NEVER, Observable, of } from 'rxjs';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { fromAcpAgent, serveAcp } from '../../../hosts/acp/index.js';
 import { ofType, summaryOfRuns } from '../../support/run.js';
-import { all, allow, createWorld } from '../bridges/support/world.js';
+import { all, allow, createWorld, never } from '../bridges/support/world.js';
 import { agents, until } from '../http/support.js';
+import { pipes } from './pipes.js';
 
 const { initialize, session } = acp.methods.agent;
 const { update, requestPermission } = acp.methods.client.session;
-const never = () => new Promise(() => {});
 const text = (words) => ({ type: 'text', text: words });
-
-function pipes() {
-  const [toAgent, toClient] = [new TransformStream(), new TransformStream()];
-  return [acp.ndJsonStream(toClient.writable, toAgent.readable), acp.ndJsonStream(toAgent.writable, toClient.readable)];
-}
 
 describe("fromAcpAgent, before the SDK's own agent", () => {
   const image = { type: 'image', data: 'AA==', mimeType: 'image/png' };

@@ -1,23 +1,12 @@
 // What the handlers take for granted about the real clients.
 import { lastAssistantMessageIsCompleteWithApprovalResponses, UI_MESSAGE_STREAM_HEADERS, validateUIMessages } from 'ai';
-import { Observable, of } from 'rxjs';
+import { Observable } from 'rxjs';
 import { describe, expect, it, vi } from 'vitest';
 import { memoryRunLog } from '../../../hosts/http/index.js';
-import { agents, clients, requests, served } from './support.js';
+import { agents, clients, requests, saying, served } from './support.js';
 
 const run = 'top';
 const text = (said) => [{ type: 'text', text: said }];
-
-/** An agent that answers every prompt with these events. */
-const saying = (...events) => ({
-  run: () =>
-    of(
-      ...[{ type: 'run.start' }, ...events, { type: 'run.end', outcome: 'completed' }].map((event) => ({
-        ...event,
-        run,
-      })),
-    ),
-});
 
 /** An agent that asks about one call, and then does as `after` says. */
 const asking = (after) => ({

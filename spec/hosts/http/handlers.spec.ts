@@ -1,24 +1,15 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { NEVER, Observable, of, throwError } from 'rxjs';
+import { NEVER, Observable, throwError } from 'rxjs';
 import { describe, expect, it, vi } from 'vitest';
 import { createThreads, memoryRunLog } from '../../../hosts/http/index.js';
 import { agentOf } from '../bus/support.js';
-import { agents, approvalIn, clients, framesOf, handlers, requests, served, until } from './support.js';
+import { agents, approvalIn, clients, framesOf, handlers, requests, saying, served, until } from './support.js';
 
 const url = 'http://127.0.0.1/chat?threadId=one';
 const statusAndText = async (pending) => {
   const response = await pending;
   return [response.status, await response.text()];
 };
-const saying = (...events) => ({
-  run: () =>
-    of(
-      ...[{ type: 'run.start' }, ...events, { type: 'run.end', outcome: 'completed' }].map((event) => ({
-        run: 'r',
-        ...event,
-      })),
-    ),
-});
 
 describe.each(Object.keys(handlers))('the %s handler', (protocol) => {
   const { prompt, approve } = requests[protocol];

@@ -1,5 +1,6 @@
 import { HttpAgent } from '@ag-ui/client';
 import { AbstractChat, DefaultChatTransport, lastAssistantMessageIsCompleteWithApprovalResponses } from 'ai';
+import { of } from 'rxjs';
 import { onTestFinished, vi } from 'vitest';
 import * as z from 'zod';
 import { agUiHandler, aiSdkHandler, createThreads } from '../../../hosts/http/index.js';
@@ -28,6 +29,17 @@ export const agents = {
     return createReactSession({ model, tools, history });
   },
 };
+
+/** An agent that answers every prompt with these events. */
+export const saying = (...events) => ({
+  run: () =>
+    of(
+      ...[{ type: 'run.start' }, ...events, { type: 'run.end', outcome: 'completed' }].map((event) => ({
+        run: 'r',
+        ...event,
+      })),
+    ),
+});
 
 const identify = (request) => request.headers.get('x-user');
 export const handlers = { 'ag-ui': agUiHandler, 'ai-sdk': aiSdkHandler };
